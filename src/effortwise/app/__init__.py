@@ -1,0 +1,1 @@
+"""What spans features: the engine behind the plugin, the installer, doctor and demo."""

@@ -1,0 +1,1 @@
+"""Policy files in, a Policy out; saves that keep a person's comments."""

@@ -1,0 +1,1 @@
+"""Claude Code: its files, its plugin, and rehearsals against a scripted API."""

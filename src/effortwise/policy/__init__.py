@@ -1,0 +1,1 @@
+"""The vocabulary, the matrix, work classes and decide(). Pure, and standard library only."""

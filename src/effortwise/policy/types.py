@@ -1,0 +1,136 @@
+"""What goes into decide() and what comes out.
+
+These are named tuples because the fallback hook starts on every spawn and cannot afford to import dataclasses.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from effortwise.policy.vocabulary import Pair
+
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class Job(NamedTuple):
+    """A subagent or workflow agent that is about to start."""
+
+    kind: str = "agent"  # or "workflow"
+    agent: str | None = None
+    label: str | None = None  # an Agent call's description, or a workflow agent's label
+    phase: str | None = None
+    phases: tuple[str, ...] = ()  # all of the script's phases, in order
+    has_schema: bool = False
+    prompt: str | None = None
+    model: str | None = None  # the call's own arguments
+    effort: str | None = None
+    purpose: str | None = None  # a harness class
+    fork: bool = False
+    session_model: str | None = None  # the pair that the job would inherit without any routing
+    session_effort: str | None = None
+    budget_left: float | None = None  # 0 to 1
+    pressure: str = "none"
+    pinned_model: str | None = None  # by the agent's file, or by the host's variables
+    pinned_effort: str | None = None
+    forced_model: str | None = None  # the host runs this whatever is asked for
+    unavailable: frozenset[str] = frozenset()  # families that the host's settings deny or exclude
+    aliases: Mapping[str, str] = _EMPTY  # family -> the model id that the host gives it, where remapped
+    checked: bool | None = None  # whether the result goes to a decider, if the host knows
+
+
+class AgentRule(NamedTuple):
+    """One entry of `[agents]`. A model or effort of "inherit" names the field and leaves it alone."""
+
+    pattern: str
+    model: str | None = None
+    effort: str | None = None
+    purpose: str | None = None
+    origin: str = ""  # the file that holds it
+
+
+class StageRule(NamedTuple):
+    """One `[[stages]]` entry. Every glob that it gives must match."""
+
+    work_class: str
+    agent: str | None = None
+    phase: str | None = None
+    label: str | None = None
+
+
+class Policy(NamedTuple):
+    """All layers of configuration, merged."""
+
+    profile: str = "medium"
+    mode: str = "route"
+    auto: bool = True
+    never: frozenset[str] = frozenset()
+    ceiling: Pair = Pair()
+    agents: tuple[AgentRule, ...] = ()  # the first rule that matches and names a field wins it
+    profiles: Mapping[str, Mapping[str, Pair]] = _EMPTY  # profile -> agent -> cell
+    purposes: Mapping[str, Mapping[str, str]] = _EMPTY  # profile -> harness class -> effort
+    classes: Mapping[str, Pair] = _EMPTY
+    stages: tuple[StageRule, ...] = ()  # the first that matches wins
+
+
+class Reading(NamedTuple):
+    """A job's work class, with the evidence for it. The evidence never quotes a prompt."""
+
+    work_class: str
+    evidence: str
+    decider_after: bool = False  # a later phase of the script decides
+
+
+class Choice(NamedTuple):
+    """One field of a decision."""
+
+    value: str | None  # None inherits
+    # Left as the host has it: argument, pin, host, inherit. Ours to apply: policy, matrix, purpose, class, ceiling.
+    source: str
+    why: str
+
+    @property
+    def ours(self) -> bool:
+        """Whether the host needs to be told this value."""
+        return self.value is not None and self.source not in ("argument", "pin", "host")
+
+
+class Decision(NamedTuple):
+    model_choice: Choice
+    effort_choice: Choice
+    wanted: Pair  # what the policy resolves to, also in observe mode
+    work_class: str
+    evidence: str  # for the work class
+    verdict: str  # ok, missing, mismatch or unmapped
+    resolved_model: str | None  # what the verdict compares the call's model with
+    denial: str | None = None  # the reason to refuse the job
+
+    @property
+    def model(self) -> str | None:
+        return self.model_choice.value
+
+    @property
+    def effort(self) -> str | None:
+        return self.effort_choice.value
+
+    @property
+    def deny(self) -> bool:
+        return self.denial is not None
+
+    def as_dict(self) -> dict[str, Any]:
+        """The shape that `effortwise decide` prints."""
+        model, effort = self.model_choice, self.effort_choice
+        return {
+            "model": model.value,
+            "effort": effort.value,
+            "work_class": self.work_class,
+            "verdict": self.verdict,
+            "deny": self.deny,
+            "why": {
+                "model": model.why,
+                "effort": effort.why,
+                "work_class": self.evidence,
+                "deny": self.denial,
+            },
+            "source": {"model": model.source, "effort": effort.source},
+            "wanted": self.wanted._asdict(),
+        }

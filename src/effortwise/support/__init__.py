@@ -1,0 +1,1 @@
+"""Errors, folders, files and terminal-safe text, for every layer above."""

@@ -1,0 +1,10 @@
+"""Showing text that somebody else wrote."""
+
+
+def printable(text: str, width: int | None = None) -> str:
+    """One line with no terminal escapes or other control characters, cut to `width` characters."""
+    if width is not None and len(text) > width:
+        text = text[: width - 1] + "…"
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
