@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 
 from effortwise.support.errors import InputError
 
@@ -45,6 +46,22 @@ def write_atomically(path: str | os.PathLike[str], text: str, new_mode: int = 0o
     finally:
         if os.path.exists(draft):
             os.unlink(draft)
+
+
+def append_line(path: str, line: str) -> None:
+    """Add a line to a private log that several processes share."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with open(path, "a+b", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        if sys.platform == "win32":  # appending there is a seek and a write, so writers take turns
+            import msvcrt
+
+            file.seek(1 << 30)
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        # A line that a full disk cut short must not take the next one with it.
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        start = b"\n" if size and file.read(1) != b"\n" else b""
+        file.write(start + line.encode() + b"\n")
 
 
 def stamp(path: str) -> tuple[int, int, int] | None:

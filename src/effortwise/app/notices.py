@@ -1,0 +1,50 @@
+"""The one-line messages that a person sees about a job."""
+
+from effortwise.policy.types import Decision, Job
+from effortwise.policy.vocabulary import Pair, same_model
+from effortwise.support.text import printable
+
+
+def job_name(job: Job) -> str:
+    name = job.agent or "agent"
+    return printable(f"{name} ({job.label})" if job.label else name, 60)
+
+
+def choice_line(job: Job, decision: Decision, applied: Pair) -> str | None:
+    """What we changed for a job, or None if nothing."""
+    if not any(applied):
+        return None
+    model, effort = decision.model_choice, decision.effort_choice
+    pair = Pair(applied.model or model.value, applied.effort or effort.value)
+    chosen = model if model.ours else effort if effort.ours else None
+    reason = (
+        "back on the session's pair"
+        if chosen is None
+        else _SHORT_REASONS.get(chosen.source, decision.work_class)
+    )
+    return f"{job_name(job)} → {printable(str(pair))} · {reason}"
+
+
+_SHORT_REASONS = {
+    "policy": "your policy",
+    "matrix": "profile",
+    "purpose": "purpose",
+    "ceiling": "your ceiling",
+}
+
+
+def advice_line(job: Job, decision: Decision) -> str | None:
+    """What the policy wants of a job that we leave as it is, or None if it has that already."""
+    if decision.verdict == "mismatch":
+        return printable(f"{job_name(job)} asks for {job.model}; the policy says {decision.resolved_model}")
+    untouched = Pair(
+        job.model or job.pinned_model or job.session_model,
+        job.effort or job.pinned_effort or job.session_effort,
+    )
+    wanted = decision.wanted
+    if (wanted.model and not same_model(wanted.model, untouched.model)) or wanted.effort not in (
+        None,
+        untouched.effort,
+    ):
+        return printable(f"{job_name(job)} runs unchanged; the policy says {wanted}")
+    return None

@@ -1,0 +1,37 @@
+"""What Claude Code has to be told, so that a job runs as decided."""
+
+from effortwise.policy.types import Decision, Job
+from effortwise.policy.vocabulary import Pair, model_above, same_model
+
+
+def inherited_model(agent: str | None, parent_model: str | None) -> str | None:
+    """The model that the host hands down. It keeps Explore at opus or below."""
+    return "opus" if agent == "Explore" and model_above(parent_model, "opus") else parent_model
+
+
+def changes(decision: Decision, job: Job, actual: Pair) -> Pair:
+    """The fields to send; None leaves one alone.
+
+    `actual` is what the host would hand down untouched. Under a parent that we routed it is not the
+    job's session pair, which a job that inherits then gets back.
+    """
+    if job.fork:
+        return Pair()
+    model = _model_change(decision, job, actual)
+    effort = decision.effort_choice
+    if effort.ours:
+        return Pair(model, effort.value)
+    # A new model would reset an inherited effort to that model's default.
+    restores = model is not None or actual.effort != job.session_effort
+    return Pair(model, job.session_effort if effort.source == "inherit" and restores else None)
+
+
+def _model_change(decision: Decision, job: Job, actual: Pair) -> str | None:
+    choice = decision.model_choice
+    if choice.value is not None and not choice.ours:
+        return None
+    wanted = choice.value or inherited_model(job.agent, job.session_model)
+    untouched = job.model or job.pinned_model or inherited_model(job.agent, actual.model)
+    # An alias of the family that runs anyway changes nothing, and could cost a `[1m]` suffix.
+    is_alias = choice.value is None or choice.value.isalpha()
+    return None if wanted == untouched or (is_alias and same_model(wanted, untouched)) else wanted

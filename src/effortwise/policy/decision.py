@@ -1,0 +1,123 @@
+"""decide(): one job and one policy in, one decision out. Every caller shares it."""
+
+from effortwise.policy.classes import automatic, read_job
+from effortwise.policy.declared import Offer, built_in_offer, first_choice, users_offers
+from effortwise.policy.efforts import clamp, supported_efforts
+from effortwise.policy.types import Choice, Decision, Job, Policy, Reading
+from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above, same_model
+
+MODEL, EFFORT = 0, 1
+_PINNED = "pinned by the agent's file or the host's variables"
+_FORK = Choice(None, "inherit", "a fork always inherits")
+_NOBODY = Choice(None, "inherit", "no rule names this agent, and auto is off")
+_OBSERVING = Choice(None, "inherit", "observe mode changes nothing")
+
+
+def decide(job: Job, policy: Policy) -> Decision:
+    """Resolve the job's model and effort, separately: for each, the first source that names it wins."""
+    reading = read_job(job, policy)
+    if job.fork or job.agent == "fork":
+        return Decision(_FORK, _FORK, Pair(), reading.work_class, reading.evidence, "unmapped", None)
+
+    arguments: list[Offer] = [(Pair(job.model, job.effort), "argument", "the call's own argument")]
+    pins: list[Offer] = [(Pair(_pin(job.pinned_model), _pin(job.pinned_effort)), "pin", _PINNED)]
+    users, built_in = users_offers(job, policy), built_in_offer(job, policy)
+    # People give Explore reviews to do, so its cell is automatic, and its class has the last word.
+    by_class = policy.auto and job.agent == "Explore" and built_in is not None and built_in[1] == "matrix"
+    cells = [built_in] if built_in and not by_class else []
+
+    untouched = arguments + pins
+    model, effort = _resolve(job, policy, reading, arguments + users + pins + cells, untouched)
+    model = _under_model_ceiling(model, job, policy)
+    effort = _clamped(_under_effort_ceiling(effort, job, policy), model, job)
+    wanted = Pair(model.value, effort.value)
+    if policy.mode == "observe":
+        model = _forced(job) or first_choice(untouched, MODEL) or _OBSERVING
+        effort = first_choice(untouched, EFFORT) or _OBSERVING
+
+    if built_in and by_class and reading.work_class in ("collect", "sweep"):
+        cells = [built_in]
+    resolved = (first_choice(users + cells, MODEL) or _NOBODY).value
+    verdict = _verdict(job.model, resolved)
+    denial = _mismatch_denial(job, policy, resolved) if verdict == "mismatch" else None
+    return Decision(model, effort, wanted, reading.work_class, reading.evidence, verdict, resolved, denial)
+
+
+def _pin(value: str | None) -> str | None:
+    return None if value and value.lower() == INHERIT else value
+
+
+def _forced(job: Job) -> Choice | None:
+    return Choice(job.forced_model, "host", "the host forces this model") if job.forced_model else None
+
+
+def _resolve(
+    job: Job, policy: Policy, reading: Reading, offers: list[Offer], untouched: list[Offer]
+) -> tuple[Choice, Choice]:
+    model, effort = _forced(job) or first_choice(offers, MODEL), first_choice(offers, EFFORT)
+    if model and model.ours and family(model.value) in job.unavailable:
+        model = Choice(None, "inherit", f"{model.why} wants {model.value}, which the host's settings exclude")
+    # To inherit is to get what the job would get without us, and that may be a pin.
+    if model and model.value is None:
+        model = first_choice(untouched, MODEL) or model
+    if effort and effort.value is None:
+        effort = first_choice(untouched, EFFORT) or effort
+    if model and effort:
+        return model, effort
+    if not policy.auto:
+        return model or _NOBODY, effort or _NOBODY
+    model, by_class = automatic(job, policy, reading, model)
+    return model, effort or by_class
+
+
+def _under_model_ceiling(model: Choice, job: Job, policy: Policy) -> Choice:
+    ceiling, running = policy.ceiling.model, model.value or job.session_model
+    if model.source == "host" or not model_above(running, ceiling):
+        return model
+    allowed = [name for name in MODELS if not model_above(name, ceiling) and name not in job.unavailable]
+    if not allowed:
+        return model
+    lowered = ceiling if same_model(allowed[-1], ceiling) else allowed[-1]
+    return Choice(lowered, "ceiling", f"your ceiling lowers {running}")
+
+
+def _under_effort_ceiling(effort: Choice, job: Job, policy: Policy) -> Choice:
+    running = effort.value or job.session_effort
+    if effort_above(running, policy.ceiling.effort):
+        return Choice(policy.ceiling.effort, "ceiling", f"your ceiling lowers {running}")
+    return effort
+
+
+def _clamped(effort: Choice, model: Choice, job: Job) -> Choice:
+    if effort.value is None:
+        return effort
+    running = _model_id(model.value, job)
+    level = clamp(effort.value, supported_efforts(running))
+    if level == effort.value:
+        return effort
+    lacks = "takes no effort" if level is None else f"has no {effort.value}"
+    return Choice(level, effort.source, f"{effort.why}; {running} {lacks}")
+
+
+def _model_id(model: str | None, job: Job) -> str | None:
+    """An alias of the session's own family keeps the session's version."""
+    if model is None or (model in MODELS and same_model(model, job.session_model)):
+        return job.session_model
+    return job.aliases.get(model, model)
+
+
+def _verdict(declared: str | None, resolved: str | None) -> str:
+    if resolved is None:
+        return "unmapped"
+    if not declared:
+        return "missing"
+    return "ok" if same_model(declared, resolved) else "mismatch"
+
+
+def _mismatch_denial(job: Job, policy: Policy, resolved: str | None) -> str | None:
+    if policy.mode != "block":
+        return None
+    return (
+        f"AGENT_MODEL_VIOLATION: the policy runs {job.agent} on {resolved}, and this call asks for {job.model}. "
+        "Call it again without a model."
+    )
