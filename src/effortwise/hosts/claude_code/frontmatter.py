@@ -1,0 +1,54 @@
+"""The top-level fields of a Markdown file's frontmatter.
+
+Claude Code accepts files that strict YAML refuses, such as a description with a colon in it, and the fallback
+hook has no time to import a YAML parser. So this reads keys and single values, and skips whatever is nested.
+"""
+
+import re
+from typing import NamedTuple
+
+_OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
+# A key, the rest of its line, and the lines that are blank or indented under it.
+_ENTRY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:(?=\s)(.*(?:\n(?=\s).*)*)""", re.MULTILINE)
+_QUOTED = re.compile(r"""\s*("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')[ \t]*(?:#[^\n]*|\r)?(?=\n)""", re.DOTALL)
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+class Field(NamedTuple):
+    value: str | None  # as written, less quotes and comments; None where the key has no value
+    line: int
+
+
+def read_fields(text: str) -> dict[str, Field]:
+    """The fields by key; none if the text has no frontmatter. The last of two equal keys wins."""
+    opening = _OPENING.match(text)
+    end = text.find("\n---", opening.end() - 1) if opening else -1
+    if not opening or end < 0:
+        return {}
+    block = text[opening.end() : end + 1]
+    if block.lstrip("\r\n").startswith((" ", "\t")):
+        from textwrap import dedent
+
+        block = dedent(block.replace("\r\n", "\n"))
+    fields = {}
+    position, counted, line = 0, 0, 2
+    while entry := _ENTRY.search(block, position):
+        line += block.count("\n", counted, entry.start())
+        counted = entry.start()
+        # A quoted value can run over lines that look like keys.
+        if quoted := _QUOTED.match(block, entry.start(2)):
+            fields[entry[1]], position = Field(quoted[1][1:-1], line), quoted.end()
+        else:
+            fields[entry[1]], position = Field(_unquoted(entry[2]), line), entry.end()
+    return fields
+
+
+def _unquoted(raw: str) -> str | None:
+    first, _, rest = raw.partition("\n")
+    header = first.partition(" #")[0].strip()
+    if header.rstrip("+-123456789") in ("|", ">"):
+        return rest.strip() or None
+    if "#" in raw or rest:
+        raw = " ".join(f" {line}".replace("\t", " ").partition(" #")[0].strip() for line in raw.split("\n"))
+    value = raw.strip()
+    return None if value in _NULLS else value
