@@ -1,0 +1,1 @@
+"""Reads a job's work class from what its author wrote. `classify` is the way in."""

@@ -1,0 +1,120 @@
+"""Weighs the signs of a job's agent type, phase, label and prompt, and names its work class."""
+
+from effortwise.policy.reader import words as w
+from effortwise.policy.reader.opening import DOUBT, Opening, read_opening
+from effortwise.policy.reader.text import title_words
+from effortwise.policy.reader.titles import read_agent, read_label, read_name
+from effortwise.policy.reader.verbs import (
+    BUILD,
+    COLLECT,
+    DECIDE,
+    DECIDING,
+    REVIEW,
+    STUDY,
+    SWEEP,
+    VERIFY,
+    WRITE,
+    Sign,
+)
+from effortwise.policy.types import Job, Reading
+
+# For each kind of sign, the first place that gave it, and the word.
+Found = dict[str, tuple[str, str]]
+
+
+def phase_decides(title: str) -> bool:
+    """Whether this phase decides. A review counts: either it decides, or a verifier after it does."""
+    return any(sign.kind in DECIDING or sign.kind == REVIEW for sign in read_name(title))
+
+
+def phase_verifies(title: str) -> bool:
+    """Whether this phase checks what came before it. A report decides, but checks nothing."""
+    return any(sign.kind == VERIFY or sign.word in w.JUDGING for sign in read_name(title))
+
+
+def read_class(job: Job) -> Reading:
+    later = _later_phases(job)
+    decider_after = any(map(phase_decides, later))
+    return Reading(*_weigh(job, later, decider_after), decider_after)
+
+
+def _later_phases(job: Job) -> tuple[str, ...]:
+    if not job.phase or not job.phases:
+        return ()
+    phase = job.phase.strip().casefold()
+    titles = [title.strip().casefold() for title in job.phases]
+    return tuple(job.phases[titles.index(phase) + 1 :]) if phase in titles else ()
+
+
+def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, str]:
+    explore = (job.agent or "").lower() == "explore"
+    named: Found = {}
+    _note(named, "agent type", read_agent(job.agent) if job.agent and not explore else ())
+    _note(named, "phase", read_name(job.phase) if job.phase else ())
+    _note(named, "label", read_label(job.label) if job.label else ())
+    if decider := named.get(VERIFY) or named.get(DECIDE):
+        return "decide", _says(decider, "decides")
+    if REVIEW in named and not _is_verified(job, later):
+        return "decide", _says(named[REVIEW], "is a review with no verifier after it")
+
+    opening = read_opening(job.prompt) if job.prompt else Opening()
+    found = dict(named)
+    _note(found, "prompt", opening.signs)
+    if decider := found.get(VERIFY) or found.get(DECIDE):
+        return "decide", _says(decider, "decides")
+    if REVIEW in found and not _is_verified(job, later):
+        return "decide", _says(found[REVIEW], "is a review with no verifier after it")
+    if REVIEW in found and (opening.security or _names_security(job)):
+        return "decide", "a security review decides"
+    if DOUBT in found:
+        return "unclear", "the {} {}".format(*found[DOUBT])
+    if BUILD in found and not explore:
+        if opening.read_only:
+            return "unclear", "it names a change, but is read-only"
+        return "build", _says(found[BUILD], "changes code, tests or docs")
+    if REVIEW in found:
+        return "review", _says(found[REVIEW], "is a review with a verifier after it")
+    return _search(job, named, found, explore, decider_after)
+
+
+def _search(job: Job, named: Found, found: Found, explore: bool, decider_after: bool) -> tuple[str, str]:
+    """The class of a job with no sign of deciding, reviewing or building."""
+    if WRITE in found and not explore and SWEEP not in named and COLLECT not in named:
+        return "unclear", "it writes something that may be a conclusion"
+    if len(job.phases) > 1 and job.phase == job.phases[-1]:
+        if any(word in w.SUMMING_UP for _, word in found.values()):
+            return "decide", "the last phase sums up the others"
+        if SWEEP not in named and COLLECT not in named:
+            return "unclear", "the last phase may be the script's conclusion"
+    for signs in (named, found):
+        if SWEEP in signs:
+            return "sweep", _says(signs[SWEEP], "finds or reads")
+        if COLLECT in signs and (signs is named or not explore):
+            return "collect", _says(signs[COLLECT], "is one mechanical pass")
+    if explore:
+        return "sweep", "Explore searches, and nothing says that this one decides"
+    if STUDY in found and decider_after:
+        return "sweep", _says(found[STUDY], "reads for a later phase that decides")
+    return "unclear", "nothing says what kind of work it is"
+
+
+def _note(found: Found, place: str, signs: tuple[Sign, ...]) -> None:
+    for kind, word in signs:
+        found.setdefault(kind, (place, word))
+
+
+def _says(sign: tuple[str, str], what: str) -> str:
+    place, word = sign
+    return f'the phase "{word.title()}" {what}' if place == "phase" else f'the {place} ("{word}") {what}'
+
+
+def _is_verified(job: Job, later: tuple[str, ...]) -> bool:
+    if job.kind != "workflow":
+        return False
+    return any(map(phase_verifies, later)) if job.checked is None else job.checked
+
+
+def _names_security(job: Job) -> bool:
+    return any(
+        not w.SECURITY.isdisjoint(title_words(name)) for name in (job.agent, job.phase, job.label) if name
+    )

@@ -1,0 +1,164 @@
+"""Reads the opening of a prompt. A verb counts only where it tells the agent to do something."""
+
+from typing import NamedTuple
+
+from effortwise.policy.reader import words as w
+from effortwise.policy.reader.clauses import is_command, is_negated, rest_of_sentence
+from effortwise.policy.reader.questions import asks_for_judgement
+from effortwise.policy.reader.text import is_foreign, opening_words
+from effortwise.policy.reader.verbs import (
+    BUILD,
+    CHECK,
+    COLLECT,
+    DECIDE,
+    DECIDING,
+    NAMES,
+    REVIEW,
+    STEP,
+    STUDY,
+    SWEEP,
+    VERBS,
+    VERIFY,
+    WRITE,
+    Sign,
+)
+
+DOUBT = "doubt"
+FOREIGN = Sign(DOUBT, "is not all in English")
+MORE_THAN_IT_SAYS = Sign(DOUBT, "asks for more than a search")
+_INTRODUCTIONS = frozenset({"are", "youre", "as", "role"})
+_WATCHED = frozenset(VERBS) | _INTRODUCTIONS
+
+
+class Opening(NamedTuple):
+    signs: tuple[Sign, ...] = ()  # in the prompt's order
+    security: bool = False
+    read_only: bool = False
+
+
+def read_opening(prompt: str) -> Opening:
+    words = opening_words(prompt)
+    present = set(words)
+    signs = _heading(words)
+    for at in [at for at, word in enumerate(words) if word in _WATCHED]:
+        if words[at] in _INTRODUCTIONS:
+            signs += _role(words, at)
+        elif sign := _verb(words, at, signs):
+            signs.append(sign)
+            if sign.kind in DECIDING:
+                return Opening((sign,))
+    building = any(sign.kind == BUILD for sign in signs[:1])
+    if not building and asks_for_judgement(words, present):
+        signs.append(Sign(DECIDE, "judge"))
+    if words[1] in w.QUESTIONS:
+        signs.append(Sign(STUDY, words[1]))
+    if is_foreign(words, present):
+        signs.append(FOREIGN)
+    return Opening(tuple(signs), not w.SECURITY.isdisjoint(present), "read-only" in present)
+
+
+def _heading(words: list[str]) -> list[Sign]:
+    """A first line with no verb in front, such as "Code review request"."""
+    start = 1 if words[1] != "." else 2
+    line = rest_of_sentence(words, start - 1, 7)
+    if not 0 < len(line) < 7 or line[0] in VERBS or not w.ENGLISH.isdisjoint(line):
+        return []
+    return [NAMES[word] for word in line if word in NAMES and NAMES[word].kind in (VERIFY, DECIDE, REVIEW)]
+
+
+def _role(words: list[str], at: int) -> list[Sign]:
+    """The signs in "You are a sceptical reviewer", "You are implementing" or "Act as the judge"."""
+    word, before = words[at], words[at - 1]
+    if (word == "are" and before != "you") or (word == "as" and before not in (".", "act", "acting")):
+        return []
+    if word == "role":
+        at += words[at + 1] == "."
+    signs = []
+    for name in rest_of_sentence(words, at, 9):
+        if name in w.PREPOSITIONS or name in w.NEGATORS or name == "given":
+            break
+        sign = NAMES.get(name) or NAMES.get(name.rpartition("-")[2])
+        if sign is None or sign.kind == STEP or sign.word in ("expert", "engineer", "test"):
+            continue
+        signs.append(Sign(VERIFY, sign.word) if sign.kind == CHECK else sign)
+        if name.endswith("ing"):
+            break
+    return signs
+
+
+def _verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
+    sign = VERBS[words[at]]
+    if is_negated(words, at):
+        if words[at - 1] in w.MERELY:
+            return MORE_THAN_IT_SAYS
+        # "Do not approve unless" still asks for a decision.
+        conditional = sign.kind in DECIDING and not w.PROVISOS.isdisjoint(rest_of_sentence(words, at, 12))
+        return sign if conditional else None
+    if not is_command(words, at):
+        return None
+    if sign.word in w.SELF_CHECKS and any(one.kind == BUILD for one in earlier):
+        return None
+    if sign.kind in (VERIFY, DECIDE, REVIEW, BUILD):
+        return sign
+    rest = rest_of_sentence(words, at, 14)
+    if sign.kind == WRITE:
+        return _writing(sign, rest, first=not earlier)
+    if _seeks_defects(rest):
+        return Sign(REVIEW, "defects")
+    if sign.kind == CHECK:
+        return _checking(sign, rest, first=not earlier)
+    if sign.word in w.SUMMING_UP and not earlier and not w.FINDINGS.isdisjoint(rest[:4]):
+        return Sign(DECIDE, "synthesize")
+    if sign.kind == STUDY and not w.FAILURES.isdisjoint(rest[:7]):
+        return Sign(DECIDE, "diagnose")
+    if sign.kind == STEP:
+        return _step(sign, rest)
+    return sign
+
+
+def _seeks_defects(rest: list[str]) -> bool:
+    if w.DEFECTS.isdisjoint(rest):
+        return False
+    padded = ["", *rest, ""]
+    return any(
+        word in w.DEFECTS and before not in w.TRACKED and before != "dependency" and after not in w.THINGS
+        for before, word, after in zip(padded, rest, padded[2:], strict=False)
+    )
+
+
+def _writing(sign: Sign, rest: list[str], first: bool) -> Sign | None:
+    for word in rest[:7]:
+        if word in w.LISTINGS:
+            return Sign(COLLECT, "list")
+        if word in w.CONCLUSIONS:
+            # Most searches end with "write a summary".
+            written_up = not first and word in ("summary", "report", "brief", "sure")
+            return None if written_up else Sign(DECIDE, word)
+        if word in w.ARTEFACTS:
+            return Sign(BUILD, sign.word)
+        if word in w.PREPOSITIONS:
+            break
+    return sign if first else None
+
+
+def _checking(sign: Sign, rest: list[str], first: bool) -> Sign | None:
+    claim = not {"that", "against", "claim", "claims"}.isdisjoint(rest[:1] if sign.word != "check" else rest)
+    if first or claim or sign.word in ("ensure", "reason", "reproduce", "correct"):
+        return Sign(VERIFY, sign.word)
+    if sign.word in ("select", "determine", "figure") and "which" in rest[:2]:
+        return MORE_THAN_IT_SAYS
+    return None
+
+
+def _step(sign: Sign, rest: list[str]) -> Sign:
+    if "verbatim" in rest or (sign.word in ("run", "execute") and rest[:1] == ["x"]):
+        return Sign(COLLECT if "verbatim" in rest else STUDY, sign.word)
+    if sign.word in ("return", "report", "give", "show", "get", "output") and not (
+        w.LISTINGS.isdisjoint(rest[:4]) and w.OUTPUTS.isdisjoint(rest[:5])
+    ):
+        return Sign(COLLECT, "list")
+    if sign.word == "read":
+        return Sign(STUDY, "read")
+    if sign.word in ("tell", "show", "report") and not {"where", "how"}.isdisjoint(rest[:2]):
+        return Sign(SWEEP, "find")
+    return sign

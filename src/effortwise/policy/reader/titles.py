@@ -1,0 +1,79 @@
+"""Reads the short names that an author gives a job: its phase, label and agent type."""
+
+from functools import lru_cache
+
+from effortwise.policy.reader import words as w
+from effortwise.policy.reader.opening import FOREIGN, read_opening
+from effortwise.policy.reader.text import TITLE, has_foreign_letters, title_words
+from effortwise.policy.reader.verbs import (
+    BUILD,
+    CHECK,
+    COLLECT,
+    DECIDE,
+    LOOKING,
+    NAMES,
+    REVIEW,
+    STEP,
+    VERBS,
+    VERIFY,
+    WRITE,
+    Sign,
+)
+
+Signs = tuple[Sign, ...]
+
+
+@lru_cache(maxsize=512)
+def read_name(name: str) -> Signs:
+    """A phase, or a label that is no sentence. Every word counts, wherever it stands."""
+    if name.startswith("▸"):  # a child workflow's name, which says nothing of this job
+        return ()
+    return _every_word(name, title_words(name))
+
+
+@lru_cache(maxsize=512)
+def read_agent(agent: str) -> Signs:
+    """A plugin's name counts only where the agent's own says nothing."""
+    return read_name(agent.rpartition(":")[2]) or read_name(agent)
+
+
+def read_label(label: str) -> Signs:
+    """In "Find the review comments", what follows the verb is subject matter."""
+    label = label[:TITLE].strip()
+    first, _, rest = label.partition(" ")
+    verb = VERBS.get(first.lower())
+    if not rest or verb is None or (verb.kind not in LOOKING and verb.kind not in (BUILD, WRITE)):
+        return read_name(label)
+    *before, last = rest.lower().split()
+    if last in w.LAST_WORDS and verb.kind in LOOKING and "the" not in before:
+        return read_name(label)
+    return read_opening(label).signs
+
+
+def _every_word(name: str, words: list[str]) -> Signs:
+    signs = [_title_sign(word, words) for word in words if word in NAMES]
+    if has_foreign_letters(name[:TITLE]) or not w.FOREIGN.isdisjoint(words):
+        signs.append(FOREIGN)
+    if not any(sign.kind == BUILD for sign in signs):
+        if not w.SECURITY.isdisjoint(words):
+            signs.append(Sign(DECIDE, "security"))
+        elif not w.DEFECTS.isdisjoint(words) and w.TRACKED.isdisjoint(words):
+            signs.append(Sign(REVIEW, "defects"))
+    if not (w.CAUSES.isdisjoint(words) and w.QUALITIES.isdisjoint(words[-1:])) or "should" in words:
+        signs.append(Sign(DECIDE, "judge"))
+    return tuple(sign for sign in signs if sign.kind != STEP)
+
+
+def _title_sign(word: str, words: list[str]) -> Sign:
+    sign = NAMES[word]
+    if sign.word in w.DECIDING_TITLES:
+        return Sign(DECIDE, sign.word)
+    if sign.word == "test":  # the subject of "test-writer" and "run tests", the job of "Test"
+        return Sign(DECIDE if word == "tester" or words == ["test"] else STEP, "test")
+    if sign.kind == CHECK:
+        return Sign(VERIFY if sign.word == "check" else DECIDE, sign.word)
+    if sign.kind == WRITE and (sign.word == "build" or not w.ARTEFACTS.isdisjoint(words)):
+        return Sign(BUILD, sign.word)
+    if sign.word == "run" and not w.ARTEFACTS.isdisjoint(words):
+        return Sign(COLLECT, "run")
+    return sign

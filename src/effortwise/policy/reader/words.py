@@ -1,0 +1,131 @@
+"""The words around the verbs: grammar, subject matter, and the marks of a judgement."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# "." ends a sentence, a line or a heading; "," is any lesser break.
+JOINERS = _words(", and or but then also plus")
+FILLERS = _words(
+    """please first next finally now just only simply merely again instead kindly additionally afterwards
+    lastly must always ever even yet"""
+)
+NEGATORS = _words("not dont never no without avoid cannot cant wont neednt shouldnt mustnt nor")
+MERELY = _words("just only merely simply")
+PROVISOS = _words("unless until without before except")
+# "To verify" after one of these says what some code does, not what the job is.
+NOT_A_PURPOSE = _words("how used uses where when calls call related references reference way ways able")
+ASSIGNING = _words("you is sure")
+OBJECTS = _words(
+    """the a an each every all any this that these those it them its their your my our which whether if how
+    what why one both between among out up on against x"""
+)
+ARTICLES = _words("a an the one our my")
+PREPOSITIONS = _words("for of in on with to who that whose at from about into across under by")
+QUESTIONS = _words("where what how which who when")
+YES_NO = _words("is are does do can could would will should did was has")
+
+# As common as nouns as they are as verbs: "design patterns", "rate limits", "change history".
+ALSO_NOUNS = _words(
+    """plan scope design architect rank score grade rate estimate attack exploit review audit challenge vote
+    debug triage change update patch port commit document install clean move fix map list count format
+    test build draft author search track measure print pull filter merge reason correct figure wire
+    instrument upgrade delete insert edit add remove accept reject"""
+)
+# After a word of ours, these make it subject matter: "the verify function", "bug reports".
+THINGS = _words(
+    """function functions method methods class classes module modules file files folder directory command
+    commands endpoint endpoints handler handlers helper helpers comments comment log logs logging logic
+    pattern patterns docs doc documents documentation tracker reports number numbers id ids template templates
+    config configuration settings flag flags limit limits limiting limiter history messages system tokens
+    hook hooks middleware schema mode flow calls callers usage usages headers policy threads titles labels
+    scripts field fields groups"""
+)
+
+DEFECTS = _words(
+    """bug bugs defect defects flaw flaws problems mistake mistakes smell smells weakness weaknesses
+    regressions inconsistencies violations gaps risks leak leaks race races deadlock deadlocks pitfalls holes
+    antipatterns anti-patterns vulnerability vulnerabilities vulns issues bottlenecks contradictions
+    discrepancies inaccuracies oversights concerns correctness injection xss csrf ssrf exploits
+    misconfigurations bypasses off-by-one"""
+)
+# Before "issues", these mean a tracker's.
+TRACKED = _words("github gitlab jira linear open closed recent sentry known reported upstream")
+SECURITY = _words(
+    """security secure securely insecure vulnerability vulnerabilities vulnerable vuln vulns injection xss
+    csrf ssrf sqli rce idor owasp cve cves cwe exploit exploits exploitable attacker attackers threat threats
+    secrets credentials authz authn authorization authorisation bypass bypasses privilege traversal crypto
+    cryptography cryptographic appsec infosec sec sast pentest unsanitized unsanitised hardcoded
+    security-focused security-sensitive security-relevant"""
+)
+# A question about one of these asks for a judgement: "is it safe?"
+QUALITIES = _words(
+    """safe unsafe safely correct incorrect right wrong sound valid invalid ready secure insecure vulnerable
+    exploitable acceptable adequate sufficient appropriate reasonable justified worth worthwhile feasible
+    viable risky ok okay fine good bad better best worse true real genuine accurate legitimate legit broken
+    thread-safe backward-compatible compliant robust preferable mergeable production-ready sensible flawed
+    wise buggy suspicious complete consistent"""
+)
+COPULAS = _words("is are be its isnt arent was were looks look seems seem whats theyre thats")
+AFTER_A_QUALITY = _words(". , to or and for enough under given with in before here against when")
+ASKING = _words("whether if which")
+PERFORMS = _words(
+    "correctly properly holds hold satisfies satisfy meets meet should violates breaks break best better"
+)
+JUDGEMENTS = _words(
+    """verdict verdicts recommendation recommendations tradeoff tradeoffs trade-off trade-offs pros rootcause
+    root-cause culprit opinion judgement judgment go-no-go lgtm"""
+)
+FAILURES = _words(
+    """fail fails failed failing failure failures crash crashes crashed crashing hang hangs hanging broken
+    breaks broke flaky flakes flake slow slower leak leaks leaking bug regression outage incident deadlock
+    deadlocks wrong error timeout timeouts panic panics segfault intermittent intermittently corruption"""
+)
+CAUSES = _words("why cause causes caused causing")
+PEOPLE = _words("we i you")
+
+# What a writer is asked for, when that is a decision or a change.
+CONCLUSIONS = _words(
+    """plan report verdict recommendation recommendations proposal design strategy assessment review answer
+    brief synthesis decision conclusion roadmap spec specification architecture summary analysis critique
+    evaluation ranking memo adr rfc approach call judgement judgment postmortem sure case"""
+)
+FINDINGS = _words("findings reviews verdicts results reports votes")
+ARTEFACTS = _words(
+    """test tests code function functions class module modules file files component components script scripts
+    endpoint endpoints docs documentation docstrings readme changelog migration migrations feature package
+    command commands handler cli api page fixture fixtures types implementation patch fix helper parser
+    service config comments branch pr commit"""
+)
+LISTINGS = _words("list inventory table catalog catalogue index map")
+OUTPUTS = _words("output stdout exit count counts names paths contents number")
+SUMMING_UP = _words("summarize summarise summary digest explain describe outline")
+# As a label's last word, these are the job and not its subject: "search results review".
+LAST_WORDS = _words("review audit check verdict assessment judge critique synthesis decision diagnosis")
+# Decide in a phase or a label, though a prompt uses them for anything.
+DECIDING_TITLES = _words("report answer respond")
+JUDGING = _words("decide decision triage evaluate assess score grade")
+# A builder tries its own work; that does not make it a verifier.
+SELF_CHECKS = _words("verify validate confirm check ensure test doublecheck resolve merge reproduce think")
+
+# Common in English and in no other language.
+ENGLISH = _words(
+    """the and that this these those with from into you your it its are be not each every all any which what
+    where how when who why whether there their them they have has does should would can could about only
+    then than but or if by our my some here around out up please thing things something everything files
+    work task job hello"""
+)
+FOREIGN = _words(
+    """der das und ist nicht ein eine einen dem ob oder mit von zu auf sie sind wird alle bitte diese
+    le les des une est et dans pour que qui sur pas avec cette ce du au aux sont tous
+    el los las una es por para con del si como esta este esto todos cual
+    il che di della gli sono questo questa nel uma um nao da dos se seu
+    het een en van niet dat zijn voor deze naar och att det som inte og ikke til av
+    czy nie jest oraz dla ve bir bu ile icin yang dan ini itu apakah untuk dengan ja onko ei
+    je na za ili pentru este sau az hogy kama kwa ang mga
+    pruefe bewerte bewerten entscheide beurteile analysiere verifica verificar verifique verifiez
+    revisa revisar revisione evalua evaluar evalue evaluez avalie avaliar decida decidir decidi valuta
+    controlla controleer beoordeel beslis ocen sprawdz granska tarkista periksa tinjau incele
+    sicherheit seguridad seguranca sicurezza securite"""
+)
