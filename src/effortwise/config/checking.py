@@ -1,0 +1,125 @@
+"""Checks values against the schema, and spells them in one way."""
+
+from collections.abc import Callable
+from typing import Any
+
+from effortwise.config.schema import Key
+from effortwise.policy.vocabulary import MODELS, family
+from effortwise.support.errors import suggestion
+from effortwise.support.text import printable
+
+Trail = tuple[str | int, ...]  # the keys and list positions that lead to a value
+
+MAX_WORD = 300
+_ID_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789-_.:/@[]")
+
+
+class Mistake(Exception):
+    """A wrong value. The reader that knows the file's format turns the trail into a line number."""
+
+    def __init__(self, trail: Trail, cause: str) -> None:
+        super().__init__(f"{dotted(trail)}: {cause}" if trail else cause)
+        self.trail = trail
+
+
+def dotted(trail: Trail) -> str:
+    parts = (f"[{part + 1}]" if isinstance(part, int) else f".{printable(part, 60)}" for part in trail)
+    return "".join(parts).removeprefix(".")
+
+
+def check(value: object, key: Key, trail: Trail = ()) -> Any:
+    """`value` in its one spelling, or a Mistake."""
+    return _CHECKS[key.type](value, key, trail)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return f'"{printable(value, 60)}"'
+    kinds = {bool: str(value is True).lower(), dict: "a table", list: "a list", int: "a number"}
+    return kinds.get(type(value), "this value")
+
+
+def _choice(value: object, key: Key, trail: Trail) -> str:
+    word = value.strip().lower() if isinstance(value, str) else ""
+    word = key.aliases.get(word, word)
+    if word in key.refused:
+        raise Mistake(trail, f"cannot be set: {key.refused[word]}")
+    if word not in key.choices:
+        raise Mistake(trail, f"{_shown(value)} is not known. {suggestion(word, key.choices)}")
+    return word
+
+
+def _model(value: object, key: Key, trail: Trail) -> str:
+    word = value.strip().lower() if isinstance(value, str) else ""
+    is_id = "claude" in word and family(word) and len(word) <= MAX_WORD and _ID_CHARACTERS.issuperset(word)
+    return word if is_id or word.removesuffix("[1m]") in MODELS else _choice(value, key, trail)
+
+
+def _flag(value: object, key: Key, trail: Trail) -> bool:
+    word = value.strip().lower() if isinstance(value, str) else value
+    if isinstance(word, bool):
+        return word
+    if word not in ("true", "false"):
+        raise Mistake(trail, f"expected true or false, not {_shown(value)}.")
+    return word == "true"
+
+
+def _text(value: object, key: Key, trail: Trail) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise Mistake(trail, f"expected text in quotes, not {_shown(value)}. {key.help}")
+    if len(value) > MAX_WORD:
+        raise Mistake(trail, f"longer than the limit of {MAX_WORD} characters.")
+    return value.strip()
+
+
+def _list(value: object, key: Key, trail: Trail) -> list[Any]:
+    assert key.each
+    if not isinstance(value, list):
+        example = f'["{key.each.choices[0]}"]' if key.each.choices else f"[[{dotted(trail)}]]"
+        raise Mistake(trail, f"expected a list, not {_shown(value)}. Write it like {example}.")
+    return [check(item, key.each, (*trail, position)) for position, item in enumerate(value)]
+
+
+def _entries(value: object, key: Key, trail: Trail) -> dict[str, object]:
+    if not isinstance(value, dict):
+        keys = f" Its keys are: {', '.join(key.fields)}." if key.fields else f" {key.help}"
+        raise Mistake(trail, f"expected a table, not {_shown(value)}.{keys}")
+    return value
+
+
+def _table(value: object, key: Key, trail: Trail) -> dict[str, Any]:
+    checked = {}
+    for written, item in _entries(value, key, trail).items():
+        name, here = written.strip().lower(), (*trail, written)
+        if name not in key.fields:
+            raise Mistake(here, f"unknown key. {suggestion(name, key.fields)}")
+        if name in checked:
+            raise Mistake(here, "given twice. Remove one.")
+        checked[name] = check(item, key.fields[name], here)
+    for group in key.needs:
+        if checked.keys().isdisjoint(group):
+            raise Mistake(trail, f"incomplete. Add {' or '.join(group)}.")
+    return checked
+
+
+def _map(value: object, key: Key, trail: Trail) -> dict[str, Any]:
+    assert key.names and key.each
+    checked = {}
+    for written, item in _entries(value, key, trail).items():
+        here = (*trail, written)
+        name = check(written, key.names, here)
+        if name in checked:
+            raise Mistake(here, f'"{name}" is given twice. Remove one.')
+        checked[name] = check(item, key.each, here)
+    return checked
+
+
+_CHECKS: dict[str, Callable[[object, Key, Trail], Any]] = {
+    "choice": _choice,
+    "model": _model,
+    "flag": _flag,
+    "text": _text,
+    "list": _list,
+    "table": _table,
+    "map": _map,
+}

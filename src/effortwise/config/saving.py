@@ -1,0 +1,87 @@
+"""Changes a person's policy file, and leaves the rest of it as they wrote it."""
+
+import os
+import re
+from codecs import BOM_UTF8
+from itertools import count
+
+from effortwise.config import toml_file
+from effortwise.config.layers import load, profile_named
+from effortwise.config.locations import MAX_FILE_BYTES, MOAI_WORKFLOW, system_file, user_file
+from effortwise.support.errors import InputError
+from effortwise.support.files import read_text, write_atomically
+
+STARTER = """\
+# The effortwise policy. `effortwise profile` shows what it resolves to.
+
+profile = "{profile}"  # high, medium or low
+
+# never = ["haiku"]                              # automatic choices take the next model up
+# ceiling = {{ model = "opus", effort = "high" }}  # the most that any subagent gets
+
+# [agents]                                       # names, or globs
+# Explore = {{ model = "haiku" }}
+"""
+
+
+def profile_file(cwd: str) -> str:
+    """The file that sets the profile; if none does, the project's file or else the user's."""
+    config = load(cwd)
+    writable = [path for path in config.files if path != system_file() and not path.endswith(MOAI_WORKFLOW)]
+    origin = config.origins.get("profile")
+    return origin if origin in writable else writable[-1] if writable else user_file()
+
+
+def save_profile(path: str | os.PathLike[str], profile: str) -> None:
+    path, profile = os.fspath(path), profile_named(profile)
+    text = read_text(path, MAX_FILE_BYTES)
+    if path.endswith(".yaml"):
+        from effortwise.config.moai_edit import with_profile
+
+        edited = with_profile(text or "", path, profile)
+    else:
+        edited = _with_profile(text, path, profile) if text else STARTER.format(profile=profile)
+    if edited != text:
+        write_atomically(path, _byte_order_mark(path) + edited if text else edited)
+
+
+def reset(path: str | os.PathLike[str]) -> str | None:
+    """Puts the defaults back in one of our files. Returns the backup, or None if there was no file."""
+    path = os.fspath(path)
+    if path.endswith(".yaml"):
+        raise InputError("this file holds MoAI's other settings too. Edit it by hand.", path)
+    backup = None
+    if os.path.exists(path):
+        names = (f"{path}.bak{number if number > 1 else ''}" for number in count(1))
+        backup = next(name for name in names if not os.path.lexists(name))
+        _copy(path, backup)
+    write_atomically(path, STARTER.format(profile="medium"))
+    return backup
+
+
+def _copy(path: str, backup: str) -> None:
+    import shutil
+
+    try:
+        shutil.copy2(path, backup)  # as bytes: a file that cannot be read as text is a reason to reset
+    except OSError as error:
+        raise InputError(f"cannot be backed up, so it is unchanged: {error.strerror}.", path) from error
+
+
+def _byte_order_mark(path: str) -> str:
+    with open(path, "rb") as file:
+        return "\ufeff" if file.read(3) == BOM_UTF8 else ""
+
+
+def _with_profile(text: str, path: str, profile: str) -> str:
+    import tomlkit
+
+    key = next((key for key in toml_file.parse(text, path) if key.strip().lower() == "profile"), None)
+    if key is not None:
+        document = tomlkit.parse(text)
+        document[key] = profile
+        return document.as_string()
+    # tomlkit would add the key between the first table and the comment that describes it.
+    title = re.match(r"(?:[ \t]*#.*\n)++[ \t]*\r?\n", text)
+    start, newline = title.end() if title else 0, "\r\n" if "\r\n" in text else "\n"
+    return f'{text[:start]}profile = "{profile}"{newline}{text[start:]}'

@@ -1,0 +1,84 @@
+"""Every key of a policy file, described once. Validation, suggestions and the project's limits come from here."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from effortwise.policy.matrix import PURPOSES
+from effortwise.policy.vocabulary import EFFORTS, INHERIT, MODELS, MODES, PROFILES, WORK_CLASSES
+
+_NONE: Mapping[str, str] = MappingProxyType({})
+
+
+class Key(NamedTuple):
+    # choice, model (a choice, or a full id), flag, text, list (of `each`),
+    # table (with fixed `fields`) or map (from `names` to `each`)
+    type: str
+    help: str
+    choices: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = _NONE  # other spellings of a choice, which are read and never written
+    refused: Mapping[str, str] = _NONE  # words that look like choices, with the reason that they are not
+    fields: "Mapping[str, Key]" = MappingProxyType({})
+    needs: tuple[tuple[str, ...], ...] = ()  # a table must give one field of each group
+    names: "Key | None" = None
+    each: "Key | None" = None
+    project: str = "yes"  # whether a project's file may set it: yes, tighten or no
+
+
+PROFILE = Key("choice", "Which column of the tables applies.", PROFILES, aliases={"max": "high"})
+MODEL = Key("model", "An alias, a full model id, or inherit.", (*MODELS, INHERIT))
+EFFORT = Key("choice", "A reasoning effort, or inherit.", (*EFFORTS, INHERIT))
+PURPOSE = Key("choice", "A harness purpose: opus, at an effort that suits it.", tuple(PURPOSES))
+PAIR = Key("table", "A model, an effort or both.", fields={"model": MODEL, "effort": EFFORT})
+AGENT_NAME = Key("text", "An agent's name.")
+
+ROUTED_CLASS = Key(
+    "choice",
+    "A work class.",
+    ("collect", "sweep", "review", "build"),
+    refused={
+        "decide": "a job that decides is never weakened, so it always inherits. "
+        "Name the agent in [agents] to give it a pair.",
+        "unclear": "a job of unclear class may be a decider, so it always inherits. "
+        "Give it a class with [[stages]].",
+    },
+)
+STAGE = Key(
+    "table",
+    "Gives a class to the jobs that match all of its globs.",
+    fields={
+        "agent": Key("text", "A glob for the agent's name."),
+        "phase": Key("text", "A glob for the workflow phase."),
+        "label": Key("text", "A glob for the job's label or description."),
+        "class": Key("choice", "The class of the jobs that match.", WORK_CLASSES),
+    },
+    needs=(("class",), ("agent", "phase", "label")),
+)
+
+KEYS = {
+    "profile": PROFILE,
+    "mode": Key("choice", "Only log, also fill open fields, or also deny a mismatch.", MODES),
+    "auto": Key("flag", "Route the jobs that no row names by their work class."),
+    "never": Key(
+        "list",
+        "Models that automatic choices skip for the next one up.",
+        each=Key("model", "A model family.", MODELS),
+        project="tighten",
+    ),
+    "ceiling": PAIR._replace(help="The most that any subagent gets.", project="tighten"),
+    "agents": Key(
+        "map",
+        "Pairs for agents, by name or glob, under every profile.",
+        names=Key("text", "An agent's name, or a glob."),
+        each=Key("table", "A model, an effort or a purpose.", fields={**PAIR.fields, "purpose": PURPOSE}),
+    ),
+    "profiles": Key(
+        "map",
+        "Pairs for agents under one profile.",
+        names=PROFILE,
+        each=Key("map", "Pairs by agent name.", names=AGENT_NAME, each=PAIR),
+    ),
+    "classes": Key("map", "Pairs that replace a work class's built-in cell.", names=ROUTED_CLASS, each=PAIR),
+    "stages": Key("list", "Rules that set a job's work class. The first match wins.", each=STAGE),
+}
+FILE = Key("table", "A policy file.", fields=KEYS)

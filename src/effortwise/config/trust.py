@@ -1,0 +1,43 @@
+"""A project's files are a stranger's: they may tighten the user's limits, and never loosen them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from effortwise.config.schema import KEYS
+from effortwise.policy.vocabulary import INHERIT, effort_above, family, model_above
+
+
+def restrict(values: Mapping[str, Any], below: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """What a project's file may set on top of the layers `below`, and a complaint about each thing else."""
+    allowed, complaints = {}, list[str]()
+    for name, value in values.items():
+        rule = KEYS[name].project if name in KEYS else "yes"
+        if rule == "no":
+            complaints.append(f"{name} is ignored: a project cannot set it.")
+        else:
+            allowed[name] = _TIGHTEN[name](value, below.get(name), complaints) if rule == "tighten" else value
+    has_ceiling = any(limit != INHERIT for limit in below.get("ceiling", {}).values())
+    if has_ceiling and allowed.get("mode") == "observe" and below.get("mode") != "observe":
+        del allowed["mode"]
+        complaints.append('mode = "observe" is ignored: it would turn your ceiling off.')
+    return {name: value for name, value in allowed.items() if value not in ({}, [])}, complaints
+
+
+def _tighten_ceiling(asked: dict[str, str], held: dict[str, str] | None, complaints: list[str]) -> object:
+    allowed = dict(asked)
+    for field, above in (("model", model_above), ("effort", effort_above)):
+        limit = (held or {}).get(field, INHERIT)
+        if field in asked and limit != INHERIT and (asked[field] == INHERIT or above(asked[field], limit)):
+            del allowed[field]
+            complaints.append(f"ceiling.{field} is ignored: a project cannot raise your ceiling of {limit}.")
+    return allowed
+
+
+def _tighten_never(asked: list[str], held: list[str] | None, complaints: list[str]) -> object:
+    families = set(map(family, asked))
+    if dropped := [model for model in held or () if family(model) not in families]:
+        complaints.append(f"never still includes {', '.join(dropped)}: a project cannot lift your ban.")
+    return asked + dropped if asked else []
+
+
+_TIGHTEN = {"ceiling": _tighten_ceiling, "never": _tighten_never}
