@@ -86,7 +86,7 @@ class Request:
 
     @property
     def retype(self) -> tuple[str, str] | None:
-        """The tool and its input as JSON, if the client asks the model to retype a call that a hook changed."""
+        """The tool and its JSON input, if the client asks for a call that a hook changed to be retyped."""
         if self.body.get("stream") or not self.reviewed:
             return None
         text = "\n".join(_texts(self._user_messages[-1]))
@@ -94,11 +94,18 @@ class Request:
         return (found[1], found[2]) if found else None
 
     @property
+    def _asks_for_title(self) -> bool:
+        schema = self.body.get("output_config", {}).get("format", {}).get("schema", {})
+        return not self.tools and schema.get("required") == ["title"]
+
+    @property
     def _user_messages(self) -> list[Json]:
         return [message for message in self.body["messages"] if message["role"] == "user"]
 
     @cached_property
     def _position(self) -> tuple[str | None, int]:
+        if self.retype or self._asks_for_title:  # these quote a prompt, but belong to no conversation
+            return None, 0
         replies = 0
         for message in reversed(self.body["messages"]):
             if message["role"] == "assistant":

@@ -41,7 +41,7 @@ class Run:
 
 
 class Sandbox:
-    """Works inside a `with` block, and removes the folders that it made. A given `home` must be a scratch one."""
+    """Works inside a `with` block, and removes the folders that it made. Give it only a scratch `home`."""
 
     def __init__(
         self,

@@ -51,6 +51,8 @@ def reply_for(step: Step, request: Request) -> Reply:
     if isinstance(step, Reply):
         return step
     if isinstance(step, str):
+        if "SubagentHandback" in request.tools:  # under automatic review, only this ends a subagent
+            return Reply(calls=[Call("SubagentHandback", {"message": step})])
         return Reply(step)
     return Reply(calls=[step] if isinstance(step, Call) else step)
 
