@@ -1,0 +1,98 @@
+"""`effortwise demo`"""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from effortwise.cli.output import console, json_option, print_json
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from effortwise.app.demo import Row
+    from effortwise.policy.vocabulary import Pair
+
+SCRIPTED = (
+    "The client and its requests are real. The replies and token counts are scripted: "
+    "no account was used, and your own settings were not touched."
+)
+WHY = {
+    "collect": "collects",
+    "sweep": "reads",
+    "review": "reviews",
+    "build": "builds",
+    "decide": "decides",
+    "unclear": "unclear",
+}
+
+
+@click.command("demo")
+@json_option
+def command(as_json: bool) -> None:
+    """See it work, with no account.
+
+    Runs one bug fix twice in the real Claude Code client, against a scripted API on this
+    machine: without the default policy, and with it. Shows the model and effort that reached
+    the API for each subagent, and exits with 1 if that is not what the policy says.
+
+    \b
+    Example:
+      effortwise demo
+    """
+    from effortwise.app.demo import run_demo
+    from effortwise.app.demo_story import SESSION
+
+    rows = run_demo()
+    ok = all(row.ok for row in rows)
+    if as_json:
+        jobs = [row.as_dict() for row in rows]
+        print_json({"ok": ok, "scripted": True, "note": SCRIPTED, "session": SESSION._asdict(), "jobs": jobs})
+    else:
+        _show(rows)
+    sys.exit(0 if ok else 1)
+
+
+def _show(rows: "list[Row]") -> None:
+    from effortwise.app.demo import arrived
+    from effortwise.app.demo_story import SESSION, TASK
+
+    out = console()
+    out.print(f'"{TASK}"', style="bold")
+    out.print(f"Claude Code ran this twice on {SESSION}. Each subagent reached the API as:\n")
+    out.print(_table(rows))
+    out.print()
+    if wrong := [row for row in rows if not row.ok]:
+        for row in wrong:
+            got = _pairs(arrived(row.with_policy))
+            out.print(f'"{row.job.label}" should run on {row.expected}, and {got} arrived.', style="red")
+        out.print(f"\n{SCRIPTED}\n\nRun `effortwise doctor` to find the cause.")
+        return
+    moved = sum(row.changed for row in rows)
+    out.print(
+        f"The policy moved {moved} of {len(rows)} jobs to a cheaper model or effort. A job that decides "
+        "keeps the session's, and so does any job in doubt. An agent's own pin holds."
+    )
+    out.print(f"\n{SCRIPTED}", style="dim")
+    out.print("\nNext: `effortwise init` applies the policy to your Claude Code.")
+
+
+def _table(rows: "list[Row]") -> "Table":
+    from rich.table import Table
+    from rich.text import Text
+
+    from effortwise.app.demo import arrived
+
+    table = Table(box=None, pad_edge=False, padding=(0, 2, 0, 0))
+    for heading in ("JOB", "AGENT", "WITHOUT", "WITH POLICY", "WHY"):
+        table.add_column(heading, overflow="fold", no_wrap=heading.startswith("WITH"))
+    for row in rows:
+        style = "red" if not row.ok else "green" if row.changed else ""
+        why = "pinned" if row.decision.model_choice.source == "pin" else WHY[row.decision.work_class]
+        before, after = _pairs(arrived(row.without_policy)), _pairs(arrived(row.with_policy))
+        table.add_row(row.job.label, row.job.agent, before, Text(after, style), why)
+    return table
+
+
+def _pairs(pairs: "list[Pair]") -> str:
+    return ", ".join(map(str, pairs)) or "nothing"
