@@ -49,7 +49,7 @@ def _read_llm(root: Node | None, typos: list[tuple[Trail, str]]) -> dict[str, An
     if "profile" in found:
         found.pop("performance_tier", None)
     llm = {name: check(_plain(node, trail), _LLM[name], trail) for name, (node, trail) in found.items()}
-    # MoAI copies its tables into every project. A copied cell says nothing, so it must not hide a lower layer.
+    # MoAI copies its tables into every project. A copied cell must not hide a lower layer's.
     values = {
         "profile": llm.get("profile") or llm.get("performance_tier"),
         "agents": llm.get("agent_overrides"),

@@ -1,4 +1,4 @@
-"""Every key of a policy file, described once. Validation, suggestions and the project's limits come from here."""
+"""Every key of a policy file, described once, for validation, suggestions and a project's limits."""
 
 from collections.abc import Mapping
 from types import MappingProxyType

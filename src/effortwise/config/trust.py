@@ -1,6 +1,6 @@
 """A project's files are a stranger's: they may tighten the user's limits, and never loosen them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from effortwise.config.schema import KEYS
@@ -40,4 +40,7 @@ def _tighten_never(asked: list[str], held: list[str] | None, complaints: list[st
     return asked + dropped if asked else []
 
 
-_TIGHTEN = {"ceiling": _tighten_ceiling, "never": _tighten_never}
+_TIGHTEN: dict[str, Callable[[Any, Any, list[str]], object]] = {
+    "ceiling": _tighten_ceiling,
+    "never": _tighten_never,
+}

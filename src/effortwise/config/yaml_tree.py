@@ -83,7 +83,7 @@ def scalar(node: ScalarNode) -> str | bool:
 
 def line_of(node: Node | None, trail: Trail) -> int | None:
     """The line of the last key of `trail` that exists."""
-    found = node and line(node)
+    found = line(node) if node else None
     for part in trail:
         matches = [(key, value) for key, value in entries(node) if key.value == part]
         if not matches:

@@ -1,0 +1,69 @@
+"""`effortwise profile`"""
+
+from typing import Any
+
+import click
+
+from effortwise.app.overview import agent_rows, class_rows, overview_lines, spelled
+from effortwise.cli.output import json_option, print_json
+from effortwise.cli.policy_context import policy_here, profile_option
+from effortwise.config.layers import Config
+from effortwise.hosts.claude_code.context import HostContext
+from effortwise.policy.types import Decision
+from effortwise.support.text import printable
+
+
+@click.command("profile")
+@profile_option
+@click.option(
+    "--all", "all_agents", is_flag=True, help="Also list MoAI-ADK's agents where none is installed."
+)
+@json_option
+def command(profile: str | None, all_agents: bool, as_json: bool) -> None:
+    """Show the model and effort that each job gets.
+
+    \b
+    Example:
+      effortwise profile
+      effortwise profile --profile low    look before you switch
+    """
+    config, host = policy_here(profile)
+    if as_json:
+        print_json(_report(config, host))
+        return
+    policy, origin = config.policy, config.origins.get("profile")
+    click.secho(f"profile: {policy.profile}   backend: claude   mode: {policy.mode}", bold=True)
+    if profile:
+        click.echo(f"A preview. Switch with: effortwise use {policy.profile}\n")
+    else:
+        source = f"Set in {printable(origin)}" if origin else "The default"
+        click.echo(f"{source}. Switch with: effortwise use high|medium|low\n")
+    in_moai_project = any(path.endswith(".yaml") for path in config.files)
+    for line in overview_lines(policy, host, all_agents=all_agents or in_moai_project):
+        click.secho(line, bold=line.startswith(("AGENT  ", "CLASS  ")) or None)
+
+
+def _report(config: Config, host: HostContext) -> dict[str, Any]:
+    policy = config.policy
+    return {
+        "profile": policy.profile,
+        "backend": "claude",
+        "agents": [
+            {"agent": agent, "group": group, **_pair(decision), "source": decision.as_dict()["source"]}
+            for agent, group, decision in agent_rows(policy, host)
+        ],
+        "classes": [
+            {"class": name, **_pair(usual), "short": _pair(short)}
+            for name, usual, short in class_rows(policy, host)
+        ],
+        "mode": policy.mode,
+        "auto": policy.auto,
+        "never": sorted(policy.never),
+        "ceiling": policy.ceiling._asdict(),
+        "files": config.files,
+        "origins": config.origins,
+    }
+
+
+def _pair(decision: Decision) -> dict[str, str]:
+    return {"model": spelled(decision.model_choice), "effort": spelled(decision.effort_choice)}

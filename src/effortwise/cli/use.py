@@ -1,0 +1,27 @@
+"""`effortwise use`"""
+
+import os
+
+import click
+
+from effortwise.config.layers import profile_named
+from effortwise.config.saving import profile_file, save_profile
+from effortwise.support.text import printable
+
+
+@click.command("use")
+@click.argument("profile", metavar="high|medium|low")
+def command(profile: str) -> None:
+    """Switch the profile, from the next spawn on.
+
+    It is saved in the file that sets the profile now. If none does, it goes in the project's policy file,
+    or else in yours.
+
+    \b
+    Example:
+      effortwise use low
+    """
+    profile, path = profile_named(profile), profile_file(os.getcwd())
+    save_profile(path, profile)
+    click.echo(f"The profile is now {profile}, saved in {printable(path)}")
+    click.echo("Open sessions follow it from their next spawn. See the table with: effortwise profile")
