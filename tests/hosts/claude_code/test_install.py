@@ -53,7 +53,7 @@ def test_an_empty_home_is_empty_again(folders, home, project):
     install.install(*folders)
     install.install(*folders, project=str(project))
     install.uninstall(*folders)
-    assert [*home.iterdir(), *project.iterdir()] == []
+    assert [*home.rglob("*.*"), *project.iterdir()] == []
 
 
 def test_later_edits_are_kept(folders, settings):

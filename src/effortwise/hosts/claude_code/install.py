@@ -9,10 +9,11 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from effortwise.hosts.claude_code import json_edit, plugin_files
+from effortwise.hosts.claude_code import client_records, json_edit, plugin_files
 from effortwise.hosts.claude_code.plugin_files import NAME, PLUGIN_ID
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text, write_atomically
@@ -36,7 +37,7 @@ class Receipts(msgspec.Struct):
 
 
 def settings_file(config_dir: str, project: str | None = None) -> str:
-    """A project gets its local file: the entry names a folder of this machine, so it is not for sharing."""
+    """A project gets its local file, as the people who share the project may not have the plugin."""
     path = Path(project, ".claude", "settings.local.json") if project else Path(config_dir, "settings.json")
     return os.path.abspath(path)
 
@@ -49,11 +50,20 @@ def install(config_dir: str, plugin_dir: str, *, project: str | None = None, rou
     if path not in receipts.installs or not _mentions_us(before):
         made_folder = not os.path.isdir(os.path.dirname(path))
         receipts.installs[path] = Receipt(os.path.abspath(config_dir), _blanks(before), made_folder)
+    wanted = entries(plugin_dir)
+    if project:  # so that no file of the project names a folder of this machine
+        client_records.register(config_dir, wanted.pop("extraKnownMarketplaces")[NAME])
     plugin_files.write(plugin_dir, route)
     _write_receipts(plugin_dir, receipts)
-    if (after := _enabled(before, os.path.abspath(plugin_dir))) != before:
+    if (after := _enabled(before, wanted)) != before:
         write_atomically(path, after)
     return path
+
+
+def entries(plugin_dir: str) -> dict[str, Any]:
+    """The settings that turn the plugin on."""
+    source = {"source": "directory", "path": os.path.abspath(plugin_dir)}
+    return {"extraKnownMarketplaces": {NAME: {"source": source}}, "enabledPlugins": {PLUGIN_ID: True}}
 
 
 def uninstall(config_dir: str, plugin_dir: str, *, project: str | None = None) -> list[str]:
@@ -74,33 +84,14 @@ def uninstall(config_dir: str, plugin_dir: str, *, project: str | None = None) -
         _write_receipts(plugin_dir, receipts)
     else:
         for folder in {receipt.config_dir for receipt in chosen.values()}:
-            _clear_client_records(folder)
+            client_records.clear(folder)
         _remove_plugin(plugin_dir)
     return changed
 
 
 def read_settings_text(path: str) -> str | None:
     """A settings file's exact text, once it is known to be safe to edit."""
-    text = read_text(path)
-    if text is None:
-        return None
-    try:
-        settings = json.loads(text if text.strip() else "{}")
-    except json.JSONDecodeError as error:
-        cause = f"not valid JSON ({error.msg}). Correct it and try again; nothing was changed."
-        raise InputError(cause, path, error.lineno) from error
-    except RecursionError as error:
-        raise InputError("nested too deeply to be a settings file.", path) from error
-    if not isinstance(settings, dict):
-        raise InputError("must hold a JSON object, such as {}. Nothing was changed.", path)
-    for table in OUR_KEYS:
-        if not isinstance(settings.get(table, {}), dict):
-            raise InputError(f'"{table}" must be an object, such as {{}}. Nothing was changed.', path)
-    return Path(path).read_bytes().decode()  # with its byte order mark
-
-
-def _is_blank(text: str | None) -> bool:
-    return not (text or "").strip("\ufeff \t\r\n")
+    return json_edit.read(path, tables=OUR_KEYS)
 
 
 def _is_empty(text: str | None) -> bool:
@@ -108,9 +99,7 @@ def _is_empty(text: str | None) -> bool:
 
 
 def _mentions_us(text: str | None) -> bool:
-    if text is None or _is_blank(text):
-        return False
-    return any(json_edit.source(text, *path) for path in OUR_KEYS.items())
+    return any(json_edit.source(text or "", *path) for path in OUR_KEYS.items())
 
 
 def _blanks(text: str | None) -> dict[str, str | None]:
@@ -120,11 +109,11 @@ def _blanks(text: str | None) -> dict[str, str | None]:
     return {table: written for table, written in tables.items() if _is_empty(written)}
 
 
-def _enabled(text: str | None, plugin_dir: str) -> str:
-    if text is None or _is_blank(text):
+def _enabled(text: str | None, wanted: dict[str, Any]) -> str:
+    if text is None or _is_empty(text):
         text = "{}\n"
-    values = ({"source": {"source": "directory", "path": plugin_dir}}, True)
-    for (table, key), value in zip(OUR_KEYS.items(), values, strict=True):
+    for table, entry in wanted.items():
+        [(key, value)] = entry.items()
         if json_edit.source(text, table) is None:
             text = json_edit.put(text, (table,), "{}")
         if json.loads(json_edit.source(text, table, key) or "null") != value:
@@ -149,19 +138,6 @@ def _restore(path: str, text: str | None, made_folder: bool) -> None:
     if made_folder:
         with suppress(OSError):  # it holds other files by now
             os.rmdir(os.path.dirname(path))
-
-
-def _clear_client_records(config_dir: str) -> None:
-    """The client notes each marketplace and plugin that it meets, and may keep a copy."""
-    plugins = Path(config_dir, "plugins")
-    entries = {"known_marketplaces.json": (NAME,), "installed_plugins.json": ("plugins", PLUGIN_ID)}
-    for name, entry in entries.items():
-        with suppress(InputError):  # the client's own file is the client's to repair
-            text = read_settings_text(str(plugins / name))
-            if text and not _is_blank(text) and json_edit.source(text, *entry):
-                write_atomically(plugins / name, json_edit.remove(text, *entry))
-    for folder in (plugins / "cache" / NAME, plugins / "data" / f"{NAME}-{NAME}"):
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remove_plugin(plugin_dir: str) -> None:

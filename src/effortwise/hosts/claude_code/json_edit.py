@@ -1,11 +1,16 @@
 """Adding and removing one member of a JSON object, leaving every other character as it was.
 
-The text must be valid JSON. A path is the keys that lead from the outermost object to a value.
+The text must be valid JSON, or blank. A path is the keys that lead from the outermost object to a value.
 """
 
 import json
 import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
+
+from effortwise.support.errors import InputError
+from effortwise.support.files import read_text
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _scan = json.JSONDecoder().raw_decode
@@ -16,6 +21,26 @@ class Member(NamedTuple):
     start: int
     value_start: int
     end: int
+
+
+def read(path: str | Path, tables: Iterable[str] = ()) -> str | None:
+    """A file's exact text, or None if it is absent. It must be blank or an object, as must its `tables`."""
+    text = read_text(path)
+    if text is None:
+        return None
+    try:
+        value = json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        cause = f"not valid JSON ({error.msg}). Correct it and try again."
+        raise InputError(cause, path, error.lineno) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("nested too deeply, or a number is too long. Correct it.", path) from error
+    if not isinstance(value, dict):
+        raise InputError("must hold a JSON object, such as {}. Correct it and try again.", path)
+    for name in tables:
+        if not isinstance(value.get(name, {}), dict):
+            raise InputError(f'"{name}" must be an object, such as {{}}. Correct it and try again.', path)
+    return Path(path).read_bytes().decode()  # with its byte order mark
 
 
 def source(text: str, *path: str) -> str | None:
@@ -70,7 +95,7 @@ def _span(text: str, path: tuple[str, ...]) -> tuple[int, int] | None:
 
 def _members(text: str, start: int) -> list[Member]:
     members: list[Member] = []
-    if text[start] != "{":
+    if not text.startswith("{", start):
         return members
     position = _skip(text, start + 1)
     while text[position] == '"':
