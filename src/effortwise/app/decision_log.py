@@ -3,13 +3,16 @@
 import json
 import os
 import time
+from typing import Any
 
+from effortwise.hosts.claude_code.changes import untouched
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair
 from effortwise.support.files import append_line
 from effortwise.support.folders import state_folder
 
 FORMAT_VERSION = 1
+Entry = dict[str, Any]
 
 
 def log_path() -> str:
@@ -25,9 +28,9 @@ def record(
     project: str,
     agent_id: str | None = None,
     tool_use_id: str | None = None,
-) -> None:
+) -> Entry:
     """Append one line. Labels stay out too, since the host makes a missing one from the prompt."""
-    entry = {
+    entry: Entry = {
         "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "session_id": session_id,
         "agent": job.agent or "",
@@ -42,6 +45,7 @@ def record(
         "phase": job.phase,
         "work_class": decision.work_class,
         "session": {"model": job.session_model, "effort": job.session_effort},
+        "untouched": untouched(job)._asdict(),
         "wanted": decision.wanted._asdict(),
         "applied": applied._asdict(),
         "source": {"model": decision.model_choice.source, "effort": decision.effort_choice.source},
@@ -49,3 +53,20 @@ def record(
         "denied": decision.denial,
     }
     append_line(log_path(), json.dumps(entry, separators=(",", ":")))
+    return entry
+
+
+def find(agent_id: str) -> Entry | None:
+    """The latest entry for an agent, which may come from an earlier process."""
+    import mmap
+
+    key = b'"agent_id":' + json.dumps(agent_id).encode()
+    try:
+        with open(log_path(), "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as log:
+            if (at := log.rfind(key)) < 0:
+                return None
+            log.seek(log.rfind(b"\n", 0, at) + 1)
+            entry: Entry = json.loads(log.readline())
+            return entry
+    except (OSError, ValueError):  # no log, an empty one, or a line cut short
+        return None

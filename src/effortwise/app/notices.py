@@ -1,5 +1,6 @@
 """The one-line messages that a person sees about a job."""
 
+from effortwise.hosts.claude_code.changes import untouched
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair, same_model
 from effortwise.support.text import printable
@@ -37,14 +38,11 @@ def advice_line(job: Job, decision: Decision) -> str | None:
     """What the policy wants of a job that we leave as it is, or None if it has that already."""
     if decision.verdict == "mismatch":
         return printable(f"{job_name(job)} asks for {job.model}; the policy says {decision.resolved_model}")
-    untouched = Pair(
-        job.model or job.pinned_model or job.session_model,
-        job.effort or job.pinned_effort or job.session_effort,
-    )
+    running = untouched(job)
     wanted = decision.wanted
-    if (wanted.model and not same_model(wanted.model, untouched.model)) or wanted.effort not in (
+    if (wanted.model and not same_model(wanted.model, running.model)) or wanted.effort not in (
         None,
-        untouched.effort,
+        running.effort,
     ):
         return printable(f"{job_name(job)} runs unchanged; the policy says {wanted}")
     return None

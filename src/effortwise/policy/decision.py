@@ -64,8 +64,9 @@ def _resolve(
         effort = first_choice(untouched, EFFORT) or effort
     if model and effort:
         return model, effort
-    if not policy.auto:
-        return model or _NOBODY, effort or _NOBODY
+    if job.doubt or not policy.auto:
+        inherits = Choice(None, "inherit", job.doubt) if job.doubt else _NOBODY
+        return model or inherits, effort or inherits
     model, by_class = automatic(job, policy, reading, model)
     return model, effort or by_class
 
@@ -118,6 +119,6 @@ def _mismatch_denial(job: Job, policy: Policy, resolved: str | None) -> str | No
     if policy.mode != "block":
         return None
     return (
-        f"AGENT_MODEL_VIOLATION: the policy runs {job.agent} on {resolved}, and this call asks for {job.model}. "
+        f"AGENT_MODEL_VIOLATION: the policy runs {job.agent} on {resolved}, not {job.model}. "
         "Call it again without a model."
     )

@@ -35,6 +35,7 @@ class Job(NamedTuple):
     forced_model: str | None = None  # the host runs this whatever is asked for
     unavailable: frozenset[str] = frozenset()  # families that the host's settings deny or exclude
     aliases: Mapping[str, str] = _EMPTY  # family -> the model id that the host gives it, where remapped
+    doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows
 
 

@@ -9,6 +9,15 @@ def inherited_model(agent: str | None, parent_model: str | None) -> str | None:
     return "opus" if agent == "Explore" and model_above(parent_model, "opus") else parent_model
 
 
+def untouched(job: Job) -> Pair:
+    """What the job runs on with no routing anywhere. On a model of its own, its effort is that model's default."""
+    model = job.forced_model or job.model or job.pinned_model or inherited_model(job.agent, job.session_model)
+    if job.fork:
+        return Pair(job.session_model, job.session_effort)
+    inherited = job.session_effort if same_model(model, job.session_model) else None
+    return Pair(model, job.effort or job.pinned_effort or inherited)
+
+
 def changes(decision: Decision, job: Job, actual: Pair) -> Pair:
     """The fields to send; None leaves one alone.
 
@@ -31,7 +40,7 @@ def _model_change(decision: Decision, job: Job, actual: Pair) -> str | None:
     if choice.value is not None and not choice.ours:
         return None
     wanted = choice.value or inherited_model(job.agent, job.session_model)
-    untouched = job.model or job.pinned_model or inherited_model(job.agent, actual.model)
+    running = job.model or job.pinned_model or inherited_model(job.agent, actual.model)
     # An alias of the family that runs anyway changes nothing, and could cost a `[1m]` suffix.
     is_alias = choice.value is None or choice.value.isalpha()
-    return None if wanted == untouched or (is_alias and same_model(wanted, untouched)) else wanted
+    return None if wanted == running or (is_alias and same_model(wanted, running)) else wanted

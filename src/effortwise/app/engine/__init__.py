@@ -1,0 +1,1 @@
+"""The Python process that the mod holds open for a session."""

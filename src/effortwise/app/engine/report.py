@@ -1,0 +1,27 @@
+"""What `/effortwise` shows in a session."""
+
+from effortwise.app.engine.router import Router
+from effortwise.app.engine.session import Session
+from effortwise.app.notices import job_name
+from effortwise.app.overview import overview_lines
+from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.support.errors import InputError
+from effortwise.support.text import printable
+
+
+def report(session: Session, router: Router, facts: Message) -> str:
+    try:
+        session.refresh(facts)
+        lines = overview_lines(session.config.policy, session.host)
+    except InputError as error:
+        lines = [f"{error} Jobs run unchanged until this is fixed."]
+    lines += ["", "Latest decisions" if router.tally.latest else "No job has started in this session yet."]
+    for job, decision, _ in router.tally.latest:
+        model, effort = decision.model_choice, decision.effort_choice
+        outcome = "refused" if decision.deny else f"{model.value or 'inherit'}/{effort.value or 'inherit'}"
+        lines.append(f"{job_name(job)} → {outcome}")
+        if decision.denial or model.why == effort.why:
+            lines.append(f"    {decision.denial or model.why}")
+        else:
+            lines += [f"    model: {model.why}", f"    effort: {effort.why}"]
+    return "\n".join(map(printable, lines))

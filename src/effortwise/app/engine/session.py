@@ -1,0 +1,48 @@
+"""What the engine knows of its session: the policy in force, the host's files, and what it has to tell."""
+
+from effortwise.app.overview import stray_overrides
+from effortwise.config.layers import Config, candidate_files, load
+from effortwise.hosts.claude_code.context import HostContext
+from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.support.files import stamp
+from effortwise.support.text import printable
+
+
+class Session:
+    id: str
+    config: Config
+    host: HostContext
+
+    def __init__(self) -> None:
+        self._root: str | None = None
+        self._stamps: list[object] | None = None
+        self._lines: list[str] = []
+        self._said: set[str] = set()
+
+    def refresh(self, facts: Message) -> None:
+        """Take in what changed since the last job, so that an edit has effect on the next one."""
+        self.id = facts["id"]
+        if facts["root"] == self._root:
+            self.host.refresh(facts["settings"])
+        else:
+            self.host = HostContext(facts["root"], facts["settings"])
+            self._root = facts["root"]
+        stamps: list[object] = [(path, stamp(path)) for path in candidate_files(facts["root"])]
+        if stamps != self._stamps:
+            self._stamps = None  # a broken file leaves no earlier policy standing
+            self.config = load(facts["root"])
+            self._stamps = stamps
+            for warning in (*self.config.warnings, *stray_overrides(self.config.policy, self.host)):
+                self.say_once(warning)
+
+    def say(self, line: str) -> None:
+        self._lines.append(printable(line))
+
+    def say_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self.say(line)
+
+    def take_lines(self) -> list[str]:
+        lines, self._lines = self._lines, []
+        return lines

@@ -1,0 +1,41 @@
+"""The events that the mod passes on, as jobs; and pairs, as the answers that it applies."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from effortwise.policy.types import Job
+from effortwise.policy.vocabulary import EFFORTS, Pair
+
+Message = Mapping[str, Any]
+
+
+def spawned_job(spawn: Message, session: Pair) -> Job:
+    return Job(
+        kind="workflow" if spawn.get("workflow") else "agent",
+        agent=spawn["subagentType"],
+        label=spawn.get("description"),
+        prompt=spawn.get("prompt"),
+        model=spawn.get("model"),
+        effort=spawn.get("effort"),
+        fork=spawn.get("fork", False),
+        session_model=session.model,
+        session_effort=session.effort,
+    )
+
+
+def handed_down(message: Message) -> Pair:
+    """The pair that the host gives a child that names none. Only the parent's steps show its effort."""
+    return Pair(message["spawn"]["parentModel"], step_pair(message.get("parentStep") or {}).effort)
+
+
+def step_pair(step: Message) -> Pair:
+    effort = step.get("effort")
+    return Pair(step.get("model"), effort if effort in EFFORTS else None)
+
+
+def is_built_in(spawn: Message) -> bool:
+    return bool(spawn.get("provider", {}).get("plugin") == "engine")
+
+
+def named_fields(pair: Pair) -> dict[str, str]:
+    return {field: value for field, value in pair._asdict().items() if value}
