@@ -6,7 +6,13 @@ from typing import Any, NamedTuple
 
 from effortwise.hosts.claude_code.frontmatter import Field, read_fields
 from effortwise.hosts.claude_code.plugin_agents import plugin_agent_paths
-from effortwise.hosts.claude_code.settings import config_dir, managed_dir, project_folders, read_object
+from effortwise.hosts.claude_code.settings import (
+    config_dir,
+    managed_dir,
+    project_folders,
+    read_object,
+    settled_stamp,
+)
 from effortwise.policy.vocabulary import EFFORTS, INHERIT, Pair
 from effortwise.support.files import MAX_TEXT_BYTES, stamp
 
@@ -44,14 +50,15 @@ class AgentFile(NamedTuple):
 
 
 def honoured_model(written: str | None) -> str | None:
-    """The client sends any name that it is given, so all but `inherit` are a choice."""
+    """The client sends any name that it is given, so all but `inherit` and a list are a choice."""
     model = (written or "").strip()
-    return None if model.lower() in ("", INHERIT) else model
+    return None if model.lower() in ("", INHERIT) or model.startswith(("[", "- ")) else model
 
 
 def honoured_effort(written: str | None) -> str | None:
     """A level or a whole number. The client ignores anything else."""
     effort = (written or "").strip().lower()
+    effort = "medium" if effort == "med" else effort
     return effort if effort in EFFORTS or effort.isdecimal() else None
 
 
@@ -87,46 +94,48 @@ class AgentFiles:
     def __init__(self, project: str, settings: Mapping[str, Any]) -> None:
         self._project, self._settings = project, settings
         self._listings: dict[bool, list[tuple[str, str | None]]] = {}
-        self._read: dict[str, tuple[object, AgentFile | None]] = {}  # by path, with its stamp at the time
-        self._owners: dict[str, str | None] = {}
+        self._read: dict[tuple[str, str | None], tuple[object, AgentFile | None]] = {}
         self._objects: dict[str, Mapping[str, Any]] = {}
         self._watched: dict[str, object] = {}
 
     def every(self) -> list[AgentFile]:
         """Every definition, highest precedence first, with those that another one hides."""
-        return [*self._agents(of_plugins=False), *self._agents(of_plugins=True)]
+        return [agent for of_plugins in (False, True) for agent, _ in self._agents(of_plugins)]
 
     def find(self, name: str) -> AgentFile | None:
         """The definition in force for `name`; None for a built-in agent that no file overrides."""
         wanted = loose_name(name)
         similar = None
-        for agent in self._agents(of_plugins=":" in name):
+        for agent, seen in self._agents(of_plugins=":" in name):
             if agent.name == name:
-                return self._in_use(agent)
+                return self._in_use(agent, seen)
             if similar is None and loose_name(agent.name) == wanted:
-                similar = agent
-        return self._in_use(similar) if similar and name not in BUILT_IN_AGENTS else None
+                similar = agent, seen
+        return self._in_use(*similar) if similar and name not in BUILT_IN_AGENTS else None
 
     def refresh(self) -> bool:
-        """Whether a folder, or a file that `find` has answered with, changed. If so, it will be read again."""
+        """Whether a folder, or a file that `find` has answered with, changed, and so will be read again."""
         if all(stamp(path) == seen for path, seen in self._watched.items()):
             return False
         self._listings, self._objects, self._watched = {}, {}, {}
         return True
 
-    def _in_use(self, agent: AgentFile) -> AgentFile:
-        self._watched.setdefault(agent.path, self._read[agent.path][0])
+    def _in_use(self, agent: AgentFile, seen: object) -> AgentFile:
+        self._watched.setdefault(agent.path, seen)
         return agent
 
-    def _agents(self, *, of_plugins: bool) -> Iterator[AgentFile]:
+    def _agents(self, of_plugins: bool) -> Iterator[tuple[AgentFile, object]]:
+        """Each definition, with its file's stamp."""
         if of_plugins not in self._listings:
             self._listings[of_plugins] = list(self._list(of_plugins))
-        for path, plugin in self._listings[of_plugins]:
-            now = stamp(path)
-            if path not in self._read or self._read[path][0] != now or self._owners.get(path) != plugin:
-                self._read[path], self._owners[path] = (now, read_agent_file(path, plugin)), plugin
-            if agent := self._read[path][1]:
-                yield agent
+        for listed in self._listings[of_plugins]:
+            seen = settled_stamp(listed[0])
+            if listed not in self._read or self._read[listed][0] != seen:
+                self._read[listed] = seen, read_agent_file(*listed)
+            if agent := self._read[listed][1]:
+                yield agent, seen
+            else:  # somebody may be halfway through writing it
+                self._watched.setdefault(listed[0], seen)
 
     def _list(self, of_plugins: bool) -> Iterator[tuple[str, str | None]]:
         if of_plugins:
@@ -138,7 +147,7 @@ class AgentFiles:
 
     def _walk(self, folder: str, plugin: str | None, visited: set[str]) -> Iterator[tuple[str, str | None]]:
         """Markdown files at any depth, through links. A plugin's subfolders become part of the name."""
-        self._watched.setdefault(folder, stamp(folder))
+        self._watched.setdefault(folder, settled_stamp(folder))
         if self._watched[folder] is None or (real := os.path.realpath(folder)) in visited:
             return
         visited.add(real)
@@ -147,7 +156,7 @@ class AgentFiles:
                 entries = sorted((entry.name, entry.path) for entry in listing)
         except OSError:
             return
-        for name, path in entries:
+        for name, path in reversed(entries):  # of two with one name, the client keeps the later
             if name.endswith(".md"):
                 yield path, plugin
             elif os.path.isdir(path):
@@ -155,7 +164,7 @@ class AgentFiles:
 
     def _read_object(self, path: str) -> Mapping[str, Any]:
         if path not in self._objects:
-            self._watched[path] = stamp(path)
+            self._watched[path] = settled_stamp(path)
             self._objects[path] = read_object(path)
         return self._objects[path]
 

@@ -14,7 +14,14 @@ from effortwise.hosts.claude_code.agent_files import (
     honoured_model,
     loose_name,
 )
-from effortwise.hosts.claude_code.settings import drop_in_dir, read_settings, settings_files, strings, table
+from effortwise.hosts.claude_code.settings import (
+    drop_in_dir,
+    read_settings,
+    settings_files,
+    settled_stamp,
+    strings,
+    table,
+)
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import MODELS, Pair, family
 from effortwise.support.files import stamp
@@ -56,10 +63,16 @@ class HostContext:
         elif self._files.refresh():
             self._pins.clear()
             self._found.clear()
+        while self._strangers:  # a file that is not in use may have taken such a name
+            agent = self._strangers.pop()
+            self._pins.pop(agent, None)
+            self._found.pop(agent, None)
 
     def agent_file(self, agent: str) -> AgentFile | None:
         if agent not in self._found:
             self._found[agent] = self._files.find(agent)
+            if not self.knows(agent):
+                self._strangers.add(agent)
         return self._found[agent]
 
     def agent_name(self, agent: str) -> str:
@@ -82,13 +95,14 @@ class HostContext:
         return any(name == parameter and _matches(pattern, value) for name, pattern in self._rules)
 
     def _read_settings(self) -> Mapping[str, Any]:
-        self._stamps = {path: stamp(path) for path in (drop_in_dir(), *settings_files(self._cwd))}
+        self._stamps = {path: settled_stamp(path) for path in (drop_in_dir(), *settings_files(self._cwd))}
         return read_settings(self._cwd)
 
     def _adopt(self, settings: Mapping[str, Any]) -> None:
         self.settings = settings
         self._files = AgentFiles(self._cwd, settings)
         self._found: dict[str, AgentFile | None] = {}
+        self._strangers: set[str] = set()
         self._pins: dict[str | None, Pair] = {}
         self._rules = _parameter_rules(settings)
         self._subagent_model = honoured_model(self.variable("CLAUDE_CODE_SUBAGENT_MODEL"))

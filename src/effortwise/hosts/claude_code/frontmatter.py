@@ -1,7 +1,7 @@
 """The top-level fields of a Markdown file's frontmatter.
 
 Claude Code accepts files that strict YAML refuses, such as a description with a colon in it, and the fallback
-hook has no time to import a YAML parser. So this reads keys and single values, and skips whatever is nested.
+hook has no time to import a YAML parser for ordinary ones. So this reads keys, and skips whatever is nested.
 """
 
 import re
@@ -11,6 +11,8 @@ _OPENING = re.compile(r"\ufeff?---[ \t]*\r?\n")
 # A key, the rest of its line, and the lines that are blank or indented under it.
 _ENTRY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:(?=\s)(.*(?:\n(?=\s).*)*)""", re.MULTILINE)
 _QUOTED = re.compile(r"""\s*("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')[ \t]*(?:#[^\n]*|\r)?(?=\n)""", re.DOTALL)
+# A mapping in braces, or an anchor, alias or tag where it matters.
+_BEYOND_PLAIN = re.compile(r"^(?:\{|(?:name|model|effort): +[*&!])", re.MULTILINE)
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -22,10 +24,12 @@ class Field(NamedTuple):
 def read_fields(text: str) -> dict[str, Field]:
     """The fields by key; none if the text has no frontmatter. The last of two equal keys wins."""
     opening = _OPENING.match(text)
-    end = text.find("\n---", opening.end() - 1) if opening else -1
+    end = text.find("---", opening.end()) if opening else -1  # for the client, even in the middle of a line
     if not opening or end < 0:
         return {}
-    block = text[opening.end() : end + 1]
+    block = text[opening.end() : end] + "\n"
+    if _BEYOND_PLAIN.search(block) and (parsed := _read_as_yaml(block)):
+        return parsed
     if block.lstrip("\r\n").startswith((" ", "\t")):
         from textwrap import dedent
 
@@ -41,6 +45,20 @@ def read_fields(text: str) -> dict[str, Field]:
         else:
             fields[entry[1]], position = Field(_unquoted(entry[2]), line), entry.end()
     return fields
+
+
+def _read_as_yaml(block: str) -> dict[str, Field]:
+    import yaml
+
+    try:
+        root = yaml.compose(block, yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    return {
+        str(key.value): Field(value.value or None, key.start_mark.line + 2)
+        for key, value in (root.value if isinstance(root, yaml.MappingNode) else ())
+        if isinstance(key, yaml.ScalarNode) and isinstance(value, yaml.ScalarNode)
+    }
 
 
 def _unquoted(raw: str) -> str | None:

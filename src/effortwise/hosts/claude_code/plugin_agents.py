@@ -34,7 +34,7 @@ def _listed_agents(manifest: Mapping[str, Any]) -> list[str]:
 def _listing(
     name: str, market: str, project: str, settings: Mapping[str, Any], read: ReadObject
 ) -> tuple[str | None, Mapping[str, Any]]:
-    """The plugin's folder, if a directory marketplace serves it in place, and its entry in the marketplace."""
+    """The plugin's folder, if a directory marketplace serves it in place, and its entry there."""
     known = table(read(os.path.join(config_dir(), "plugins", "known_marketplaces.json")), market)
     source = table(settings, "extraKnownMarketplaces", market, "source") or table(known, "source")
     in_place = source.get("source") == "directory"

@@ -3,17 +3,19 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Mapping
 from typing import Any
 
 from effortwise.support.errors import InputError
-from effortwise.support.files import read_text
+from effortwise.support.files import read_text, stamp
 
 MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": r"C:\Program Files\ClaudeCode",
 }
 MAX_JSON_BYTES = 8 << 20
+CLOCK_TICK_NS = 20_000_000
 
 
 def config_dir() -> str:
@@ -59,6 +61,12 @@ def read_object(path: str) -> dict[str, Any]:
     except (InputError, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def settled_stamp(path: str) -> object:
+    """A stamp to compare later ones with. It matches none if a second change could share the first's time."""
+    now = stamp(path)
+    return object() if now and abs(time.time_ns() - now[0]) < CLOCK_TICK_NS else now
 
 
 def table(value: object, *keys: str) -> Mapping[str, Any]:

@@ -1,0 +1,136 @@
+"""The PreToolUse command hook, for clients that cannot run the mod. It starts anew for every spawn."""
+
+import sys
+from typing import Any
+
+from effortwise.app import decision_log, hook_memory, notices
+from effortwise.app.hook_memory import Unrouted
+from effortwise.config.layers import load
+from effortwise.hosts.claude_code import hook_protocol as protocol
+from effortwise.hosts.claude_code.changes import changes, inherited_model
+from effortwise.hosts.claude_code.context import SPAWN_TOOLS, HostContext
+from effortwise.hosts.claude_code.hook_protocol import ToolCall
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Decision, Job
+from effortwise.policy.vocabulary import Pair, same_model
+from effortwise.support.errors import InputError
+from effortwise.support.text import printable
+
+WORKFLOW_NOTICE = (
+    "workflow agents run unrouted, as only the mod reaches them. "
+    "Update Claude Code, then run `effortwise init` again."
+)
+REVIEW_NOTICE = (
+    "in {mode} mode this hook only advises. To route here too, update Claude Code and run `effortwise init`."
+)
+
+
+def main() -> None:
+    sys.stdout.write(respond(sys.stdin.buffer.read()))
+
+
+def respond(payload: bytes) -> str:
+    """The hook's output for one call. Whatever goes wrong, the call goes on unchanged."""
+    session_id = ""
+    try:
+        call = protocol.read_call(payload)
+        session_id = call.session_id
+        if call.tool == "Workflow":
+            return protocol.output({}, _once(session_id, WORKFLOW_NOTICE))
+        # On old clients a resume is an Agent call too, and it keeps the pair that it started with.
+        if call.tool not in SPAWN_TOOLS or not call.arguments or call.arguments.get("resume"):
+            return ""
+        return protocol.output(*_route(call))
+    except InputError as error:
+        problem = f"jobs run unchanged until this is fixed. {error}"
+    except Exception as error:  # its text may quote a prompt
+        problem = f"jobs run unchanged after an error ({type(error).__name__}). Run `effortwise doctor`."
+    return protocol.output({}, _once(session_id, problem))
+
+
+def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
+    config, host = load(call.project), HostContext(call.project)
+    actual = protocol.caller_pair(call)
+    job = protocol.job_of(call, actual)
+    job = host.enrich(job._replace(agent=job.agent and host.agent_name(job.agent)))
+    if parent := hook_memory.unrouted(call.session_id, protocol.caller_spawn_id(call)):
+        job = _as_if_unrouted(job, parent)
+    # An agent from `--agents` or an SDK has no file, and may hold pins that we cannot see.
+    decision = decide(job, config.policy if host.knows(job.agent) else config.policy._replace(auto=False))
+
+    observing = config.policy.mode == "observe"
+    wanted = Pair() if observing or decision.deny else changes(decision, job, actual)
+    reviewed = call.permission_mode not in protocol.UNREVIEWED_MODES
+    applied = Pair() if reviewed else _sendable(wanted, job, host)
+    if call.tool_use_id and (any(applied) or parent):
+        hook_memory.remember_unrouted(call.session_id, call.tool_use_id, _unrouted(job, parent))
+    decision_log.record(
+        job,
+        decision,
+        applied,
+        session_id=call.session_id,
+        project=config.project,
+        tool_use_id=call.tool_use_id,
+    )
+
+    messages = _once(call.session_id, *config.warnings)
+    if decision.denial:
+        return protocol.deny(decision.denial), messages
+    messages += _told_of(call, job, decision, applied)
+    if reviewed and any(wanted):
+        messages += _once(call.session_id, REVIEW_NOTICE.format(mode=call.permission_mode or "this"))
+    elif wanted.model and wanted.model != applied.model and decision.model_choice.ours:
+        messages += _once(call.session_id, f"on this client only an alias can be set, not {wanted.model}.")
+    return (protocol.rewrite(call, applied) if any(applied) else {}), messages
+
+
+def _sendable(wanted: Pair, job: Job, host: HostContext) -> Pair:
+    """As much of `wanted` as the Agent tool and the person's permission rules accept."""
+    # Rules are checked against the rewritten call, so a rewrite must neither dodge one nor run into one.
+    if _restricted(Pair(job.model, job.effort), host):
+        return Pair()
+    pair = protocol.as_arguments(wanted, job.aliases)
+    # An effort was chosen for its model, so neither goes alone.
+    return Pair() if _restricted(pair, host) or (wanted.model and not pair.model) else pair
+
+
+def _restricted(pair: Pair, host: HostContext) -> bool:
+    return any(value and host.restricts(field, value) for field, value in pair._asdict().items())
+
+
+def _as_if_unrouted(job: Job, parent: Unrouted) -> Job:
+    """The job with the pair that it would inherit, had we left its parent alone."""
+    job = job._replace(session_model=parent.model)
+    return job._replace(session_effort=_inherited_effort(job, parent))
+
+
+def _unrouted(job: Job, parent: Unrouted | None) -> Unrouted:
+    parent = parent or Unrouted(job.session_model, job.session_effort, effort_named=False)
+    named = job.effort or job.pinned_effort
+    return Unrouted(
+        _own_model(job), named or _inherited_effort(job, parent), bool(named) or parent.effort_named
+    )
+
+
+def _own_model(job: Job) -> str | None:
+    return job.forced_model or job.model or job.pinned_model or inherited_model(job.agent, job.session_model)
+
+
+def _inherited_effort(job: Job, parent: Unrouted) -> str | None:
+    model = _own_model(job)
+    if model is None or parent.effort_named or same_model(model, parent.model):
+        return parent.effort
+    return protocol.default_effort(model)
+
+
+def _told_of(call: ToolCall, job: Job, decision: Decision, applied: Pair) -> list[str]:
+    """Each change gets a line. Advice gets one per session for each kind of job."""
+    if change := notices.choice_line(job, decision, applied):
+        return [change]
+    advice = notices.advice_line(job, decision)
+    topic = f"{job.agent} {job.model} {decision.wanted}"
+    return [advice] if advice and hook_memory.first_time(call.session_id, topic) else []
+
+
+def _once(session_id: str, *messages: str) -> list[str]:
+    return [printable(message) for message in messages if hook_memory.first_time(session_id, message)]
