@@ -1,5 +1,7 @@
 """Weighs the signs of a job's agent type, phase, label and prompt, and names its work class."""
 
+from functools import lru_cache
+
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.opening import DOUBT, Opening, read_opening
 from effortwise.policy.reader.text import title_words
@@ -22,6 +24,7 @@ from effortwise.policy.types import Job, Reading
 Found = dict[str, tuple[str, str]]
 
 
+@lru_cache(maxsize=512)
 def phase_decides(title: str) -> bool:
     """Whether this phase decides. A review counts: either it decides, or a verifier after it does."""
     return any(sign.kind in DECIDING or sign.kind == REVIEW for sign in read_name(title))
@@ -41,6 +44,8 @@ def read_class(job: Job) -> Reading:
 def _later_phases(job: Job) -> tuple[str, ...]:
     if not job.phase or not job.phases:
         return ()
+    if job.phase in job.phases:
+        return job.phases[job.phases.index(job.phase) + 1 :]
     phase = job.phase.strip().casefold()
     titles = [title.strip().casefold() for title in job.phases]
     return tuple(job.phases[titles.index(phase) + 1 :]) if phase in titles else ()
@@ -49,21 +54,20 @@ def _later_phases(job: Job) -> tuple[str, ...]:
 def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, str]:
     explore = (job.agent or "").lower() == "explore"
     named: Found = {}
-    _note(named, "agent type", read_agent(job.agent) if job.agent and not explore else ())
-    _note(named, "phase", read_name(job.phase) if job.phase else ())
-    _note(named, "label", read_label(job.label) if job.label else ())
-    if decider := named.get(VERIFY) or named.get(DECIDE):
-        return "decide", _says(decider, "decides")
-    if REVIEW in named and not _is_verified(job, later):
-        return "decide", _says(named[REVIEW], "is a review with no verifier after it")
+    if job.agent and not explore:
+        _note(named, "agent type", read_agent(job.agent))
+    if job.phase:
+        _note(named, "phase", read_name(job.phase))
+    if job.label and VERIFY not in named and DECIDE not in named:
+        _note(named, "label", read_label(job.label))
+    if evidence := _why_it_decides(job, named, later):
+        return "decide", evidence
 
     opening = read_opening(job.prompt) if job.prompt else Opening()
     found = dict(named)
-    _note(found, "prompt", opening.signs)
-    if decider := found.get(VERIFY) or found.get(DECIDE):
-        return "decide", _says(decider, "decides")
-    if REVIEW in found and not _is_verified(job, later):
-        return "decide", _says(found[REVIEW], "is a review with no verifier after it")
+    _note(found, "prompt", _telling(opening, named))
+    if evidence := _why_it_decides(job, found, later):
+        return "decide", evidence
     if REVIEW in found and (opening.security or _names_security(job)):
         return "decide", "a security review decides"
     if DOUBT in found:
@@ -75,6 +79,24 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     if REVIEW in found:
         return "review", _says(found[REVIEW], "is a review with a verifier after it")
     return _search(job, named, found, explore, decider_after)
+
+
+def _why_it_decides(job: Job, found: Found, later: tuple[str, ...]) -> str | None:
+    if decider := found.get(VERIFY) or found.get(DECIDE):
+        return _says(decider, "decides")
+    if REVIEW in found and not _is_verified(job, later):
+        return _says(found[REVIEW], "is a review with no verifier after it")
+    return None
+
+
+def _telling(opening: Opening, named: Found) -> tuple[Sign, ...]:
+    """The prompt's signs that add something to what the names say."""
+    signs = opening.signs
+    if REVIEW in named or (SWEEP in named and any(sign.kind == REVIEW for sign in signs)):
+        signs = tuple(sign for sign in signs if sign.word not in w.REVIEWING)
+    if opening.late and not named:  # a step of a task that we cannot name is no reason to go cheap
+        signs = tuple(sign for sign in signs if sign.kind not in (SWEEP, COLLECT, STUDY, BUILD))
+    return signs
 
 
 def _search(job: Job, named: Found, found: Found, explore: bool, decider_after: bool) -> tuple[str, str]:

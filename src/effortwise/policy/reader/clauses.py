@@ -1,7 +1,16 @@
 """Just enough grammar to tell a command from a noun, and from its negation."""
 
+from itertools import compress, count
+
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.verbs import DECIDING, LOOKING, REVIEW, VERBS
+
+# A command or its negation stands after one of these, or after an adverb.
+LEADS = w.JOINERS | w.FILLERS | w.NEGATORS | {".", "x", "to", "you", "me", "us", "lets", "should", "will"}
+
+
+def positions(words: list[str], wanted: set[str]) -> list[int]:
+    return list(compress(count(), map(wanted.__contains__, words))) if wanted else []
 
 
 def rest_of_sentence(words: list[str], at: int, limit: int) -> list[str]:

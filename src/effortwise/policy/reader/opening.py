@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from effortwise.policy.reader import words as w
-from effortwise.policy.reader.clauses import is_command, is_negated, rest_of_sentence
-from effortwise.policy.reader.questions import asks_for_judgement
+from effortwise.policy.reader.clauses import LEADS, is_command, is_negated, positions, rest_of_sentence
+from effortwise.policy.reader.questions import asks_for_judgement, asks_for_review
 from effortwise.policy.reader.text import is_foreign, opening_words
 from effortwise.policy.reader.verbs import (
     BUILD,
@@ -27,6 +27,7 @@ DOUBT = "doubt"
 FOREIGN = Sign(DOUBT, "is not all in English")
 MORE_THAN_IT_SAYS = Sign(DOUBT, "asks for more than a search")
 _INTRODUCTIONS = frozenset({"are", "youre", "as", "role"})
+_EARLY = 60  # words
 _WATCHED = frozenset(VERBS) | _INTRODUCTIONS
 
 
@@ -34,34 +35,44 @@ class Opening(NamedTuple):
     signs: tuple[Sign, ...] = ()  # in the prompt's order
     security: bool = False
     read_only: bool = False
+    late: bool = False  # the first sign came after a long stretch that we could not read
 
 
 def read_opening(prompt: str) -> Opening:
     words = opening_words(prompt)
     present = set(words)
     signs = _heading(words)
-    for at in [at for at, word in enumerate(words) if word in _WATCHED]:
+    late = False
+    for at in positions(words, present & _WATCHED):
+        late = late or (not signs and at > _EARLY)
+        before = words[at - 1]
         if words[at] in _INTRODUCTIONS:
             signs += _role(words, at)
+        elif before not in LEADS and before[-2:] != "ly" and words[at + 1] not in w.ASKING:
+            continue
         elif sign := _verb(words, at, signs):
             signs.append(sign)
-            if sign.kind in DECIDING:
+            if sign.kind in DECIDING and sign.word not in w.REVIEWING:
                 return Opening((sign,))
     building = any(sign.kind == BUILD for sign in signs[:1])
     if not building and asks_for_judgement(words, present):
-        signs.append(Sign(DECIDE, "judge"))
+        signs.append(Sign(DECIDE, "question"))
+    if not building and asks_for_review(words, present):
+        signs.append(Sign(REVIEW, "review"))
     if words[1] in w.QUESTIONS:
-        signs.append(Sign(STUDY, words[1]))
-    if is_foreign(words, present):
+        signs.append(Sign(SWEEP if words[1] == "where" else STUDY, words[1]))
+    if is_foreign(present):
         signs.append(FOREIGN)
-    return Opening(tuple(signs), not w.SECURITY.isdisjoint(present), "read-only" in present)
+    return Opening(tuple(signs), not w.SECURITY.isdisjoint(present), "read-only" in present, late)
 
 
 def _heading(words: list[str]) -> list[Sign]:
     """A first line with no verb in front, such as "Code review request"."""
-    start = 1 if words[1] != "." else 2
-    line = rest_of_sentence(words, start - 1, 7)
-    if not 0 < len(line) < 7 or line[0] in VERBS or not w.ENGLISH.isdisjoint(line):
+    start = 0
+    while start < len(words) - 1 and words[start + 1] == ".":
+        start += 1
+    line = rest_of_sentence(words, start, 7)
+    if not 0 < len(line) < 7 or line[0] in VERBS or not w.ENGLISH.isdisjoint(line) or line[-1] in w.THINGS:
         return []
     return [NAMES[word] for word in line if word in NAMES and NAMES[word].kind in (VERIFY, DECIDE, REVIEW)]
 
@@ -88,7 +99,7 @@ def _role(words: list[str], at: int) -> list[Sign]:
 
 def _verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
     sign = VERBS[words[at]]
-    if is_negated(words, at):
+    if words[at - 1] != "." and is_negated(words, at):
         if words[at - 1] in w.MERELY:
             return MORE_THAN_IT_SAYS
         # "Do not approve unless" still asks for a decision.
@@ -98,12 +109,16 @@ def _verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
         return None
     if sign.word in w.SELF_CHECKS and any(one.kind == BUILD for one in earlier):
         return None
-    if sign.kind in (VERIFY, DECIDE, REVIEW, BUILD):
-        return sign
     rest = rest_of_sentence(words, at, 14)
+    if sign.kind in DECIDING:
+        return None if earlier and _is_minor(sign.word, rest) else sign
+    if sign.kind == REVIEW:
+        return sign
+    if sign.kind == BUILD:
+        return _changing(sign, rest, earlier)
     if sign.kind == WRITE:
         return _writing(sign, rest, first=not earlier)
-    if _seeks_defects(rest):
+    if _seeks_defects(rest) or (sign.word in w.INSPECTING and _inspects(rest)):
         return Sign(REVIEW, "defects")
     if sign.kind == CHECK:
         return _checking(sign, rest, first=not earlier)
@@ -116,8 +131,35 @@ def _verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
     return sign
 
 
+def _is_minor(verb: str, rest: list[str]) -> bool:
+    """Whether a deciding verb in a later step only tidies a result: "rank by relevance"."""
+    if verb in ("accept", "reject"):  # mostly what the code under study does
+        return w.JUDGED.isdisjoint(rest[:3])
+    if verb in ("verify", "confirm"):
+        return rest[-1:] in (["exists"], ["exist"]) and w.DEFECTS.isdisjoint(rest)
+    return verb in w.SORTING and not w.SORT_KEYS.isdisjoint(rest[:4])
+
+
+def _changing(sign: Sign, rest: list[str], earlier: list[Sign]) -> Sign | None:
+    if (
+        sign.word in w.REVISING
+        and not w.CONCLUSIONS.isdisjoint(rest[:3])
+        and w.ARTEFACTS.isdisjoint(rest[:4])
+    ):
+        return Sign(DECIDE, "plan")
+    if sign.word == "apply" and not {"rubric", "criteria", "checklist", "judgement"}.isdisjoint(rest[:4]):
+        return Sign(DECIDE, "judge")
+    searching = any(one.kind in (SWEEP, COLLECT) for one in earlier[:1])
+    return None if searching and sign.word not in w.EDITING and w.ARTEFACTS.isdisjoint(rest[:3]) else sign
+
+
+def _inspects(rest: list[str]) -> bool:
+    """Whether a look at something is a review of it: "look over the diff", "scan for leaked secrets"."""
+    return rest[:1] == ["over"] or not (w.PROPOSED.isdisjoint(rest[:4]) and w.SECURITY.isdisjoint(rest))
+
+
 def _seeks_defects(rest: list[str]) -> bool:
-    if w.DEFECTS.isdisjoint(rest):
+    if w.DEFECTS.isdisjoint(rest) or "logs" in rest or "log" in rest:
         return False
     padded = ["", *rest, ""]
     return any(
@@ -127,14 +169,14 @@ def _seeks_defects(rest: list[str]) -> bool:
 
 
 def _writing(sign: Sign, rest: list[str], first: bool) -> Sign | None:
-    for word in rest[:7]:
+    for word, after in zip(rest[:7], [*rest[1:], ""], strict=False):
         if word in w.LISTINGS:
             return Sign(COLLECT, "list")
         if word in w.CONCLUSIONS:
             # Most searches end with "write a summary".
             written_up = not first and word in ("summary", "report", "brief", "sure")
             return None if written_up else Sign(DECIDE, word)
-        if word in w.ARTEFACTS:
+        if word in w.ARTEFACTS and after not in w.CONCLUSIONS:
             return Sign(BUILD, sign.word)
         if word in w.PREPOSITIONS:
             break
@@ -145,20 +187,22 @@ def _checking(sign: Sign, rest: list[str], first: bool) -> Sign | None:
     claim = not {"that", "against", "claim", "claims"}.isdisjoint(rest[:1] if sign.word != "check" else rest)
     if first or claim or sign.word in ("ensure", "reason", "reproduce", "correct"):
         return Sign(VERIFY, sign.word)
-    if sign.word in ("select", "determine", "figure") and "which" in rest[:2]:
+    if sign.word == "select" and w.SORT_KEYS.isdisjoint(rest[:4]):
         return MORE_THAN_IT_SAYS
     return None
 
 
 def _step(sign: Sign, rest: list[str]) -> Sign:
-    if "verbatim" in rest or (sign.word in ("run", "execute") and rest[:1] == ["x"]):
-        return Sign(COLLECT if "verbatim" in rest else STUDY, sign.word)
+    if "verbatim" in rest:
+        return Sign(COLLECT, "verbatim")
+    if sign.word == "use" and not {"websearch", "webfetch", "grep", "glob", "search"}.isdisjoint(rest[:3]):
+        return Sign(SWEEP, "search")
     if sign.word in ("return", "report", "give", "show", "get", "output") and not (
         w.LISTINGS.isdisjoint(rest[:4]) and w.OUTPUTS.isdisjoint(rest[:5])
     ):
         return Sign(COLLECT, "list")
     if sign.word == "read":
         return Sign(STUDY, "read")
-    if sign.word in ("tell", "show", "report") and not {"where", "how"}.isdisjoint(rest[:2]):
+    if sign.word in ("tell", "show", "report") and not {"where", "how", "what"}.isdisjoint(rest[:2]):
         return Sign(SWEEP, "find")
     return sign

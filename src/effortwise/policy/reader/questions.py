@@ -1,46 +1,65 @@
-"""Spots a request for a judgement that uses no deciding verb: "is it safe?", "why does it hang?"."""
+"""Spots a request for a judgement that uses no deciding verb: "is it safe?", "do a review of"."""
 
 from effortwise.policy.reader import words as w
+from effortwise.policy.reader.clauses import positions, rest_of_sentence
 
-_CUES = w.QUALITIES | w.JUDGEMENTS | w.CAUSES | w.ASKING | {"should", "would", "think", "sense", "root"}
+_CUES = w.QUALITIES | w.JUDGEMENTS | w.CAUSES | w.ASKING | w.YES_NO | w.ALARMS
+_CUES |= {"think", "sense", "root"}
+_AT_STAKE = w.PERFORMS | w.DEFECTS | w.SECURITY | w.FAILURES
+_OPENERS = w.YES_NO | w.QUESTIONS
+_REACH = 16  # words either side of a cue
 
 
 def asks_for_judgement(words: list[str], present: set[str]) -> bool:
-    if _CUES.isdisjoint(present):
-        return False
-    return any(_judges(words, at) for at, word in enumerate(words) if word in _CUES)
+    return any(_judges(words, at) for at in positions(words, present & _CUES))
+
+
+def asks_for_review(words: list[str], present: set[str]) -> bool:
+    """A review named by a noun: "do a thorough review of", "this is an audit"."""
+    return any(
+        words[at + 1] in (".", ",", "of", "on", "for", "pass", "task", "request")
+        and not w.ANNOUNCING.isdisjoint(_sentence(words, at)[0][-4:])
+        for at in positions(words, present & w.EXAMINATIONS)
+    )
 
 
 def _judges(words: list[str], at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
+    if word in w.YES_NO:
+        return _is_open_question(words, at)
     if word in w.JUDGEMENTS:
-        return after not in w.THINGS and before not in w.NEGATORS
+        return after not in w.THINGS and w.NEGATORS.isdisjoint(words[max(at - 3, 0) : at])
+    if word in w.ALARMS:
+        return True
     if word == "root":
         return after in ("cause", "causes")
-    if word in ("should", "would"):
-        return after in w.PEOPLE or (before in ("we", "i") and word == "should" and after != "know")
     if word in ("think", "sense"):
         return before in ("you", "make", "makes")
     earlier, later = _sentence(words, at)
     if word in w.CAUSES:
-        return (word == "why" and _is_asked(earlier)) or not w.FAILURES.isdisjoint(earlier + later)
+        asked = word == "why" and (before == "." or before in w.INVITING)
+        return asked or not w.FAILURES.isdisjoint(earlier + later)
     if word in w.ASKING:
-        return (word != "if" or bool(earlier)) and not w.PERFORMS.isdisjoint(later)
-    if word in ("best", "better", "right") and after in ("way", "approach", "option", "fit", "choice", "one"):
+        if word != "which" and before in w.INVITING and w.EXISTENCE.isdisjoint(later):
+            return True
+        condition = (before, word) in ((".", "if"), (",", "if"), (",", "which"))
+        return not condition and not (_AT_STAKE if word == "whether" else w.PERFORMS).isdisjoint(later)
+    if word in ("best", "better", "right", "good", "bad") and after in w.CHOICES:
         return True
-    if word in ("wrong", "suspicious", "risky", "unsafe", "incorrect", "buggy", "exploitable", "vulnerable"):
-        return True
-    asked = not w.ASKING.isdisjoint(earlier) or _is_asked(earlier[:1] or ["."], w.YES_NO | w.QUESTIONS)
-    return after in w.AFTER_A_QUALITY and asked and not w.COPULAS.isdisjoint(earlier)
+    asked = not (w.ASKING.isdisjoint(earlier) and _OPENERS.isdisjoint(earlier[:1]))
+    return asked and after in w.AFTER_A_QUALITY and not w.COPULAS.isdisjoint(earlier)
 
 
-def _is_asked(earlier: list[str], openers: frozenset[str] = frozenset({"out", "explain", "me"})) -> bool:
-    return not earlier or earlier[-1] in openers
+def _is_open_question(words: list[str], at: int) -> bool:
+    word, before, after = words[at], words[at - 1], words[at + 1]
+    if word in ("should", "would") and (after in w.PEOPLE or before in ("we", "i")):
+        return True
+    return before == "." and after != "not" and not _AT_STAKE.isdisjoint(_sentence(words, at)[1])
 
 
 def _sentence(words: list[str], at: int) -> tuple[list[str], list[str]]:
     """The words of this sentence that stand near `at`, before and after it."""
-    start = at
-    while start > at - 16 and words[start - 1] != ".":
-        start -= 1
-    return words[start:at], words[at + 1 : min(words.index(".", at), at + 16)]
+    earlier = words[max(at - _REACH, 0) : at]
+    if "." in earlier:
+        earlier = earlier[len(earlier) - earlier[::-1].index(".") :]
+    return earlier, rest_of_sentence(words, at, _REACH)

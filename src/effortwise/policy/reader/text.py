@@ -6,14 +6,10 @@ from effortwise.policy.reader.words import ENGLISH, FOREIGN
 OPENING = 700  # characters of a prompt
 TITLE = 120
 
-_PROMPT_MARKS = bytes.maketrans(b'\n\r?!;:|#*>"[]{}<)', b"\n \n\n\n:,\n        ,")
-_TITLE_MARKS = str.maketrans("-_:/#()[]{}\"'.?!|=+&;,`", "              " + "  " + ",,,,,, ")
+_PROMPT_MARKS = bytes.maketrans(b'?!;:|)\r#*<>"[]{}', b"\n\n\n.,," + b" " * 10)
+_TITLE_MARKS = bytes.maketrans(b"-_/#()[]{}\"'.?!|=+&;,`0123456789", b" " * 32)
 _TYPOGRAPHY = (("’", "'"), ("—", " , "), ("–", " , "), ("“", " "), ("”", " "), ("•", "\n"), ("→", " , "))
-_BREAKS = ((". ", "\n"), (": ", "\n"), (":\n", "\n"), (".\n", "\n"), ("- ", " , "), (" (", " , "))
 _ASCII = bytes(range(128))
-_JOINED = {"-".join(pair): word for pair, word in COMPOUNDS.items()}
-_JOINED |= {"re-review": "review", "re-check": "recheck", "re-verify": "verify", "re-evaluate": "evaluate"}
-_JOINED |= {"code-review": "review", "de-duplicate": "dedupe", "second-guess": "challenge"}
 
 
 def opening_words(prompt: str) -> list[str]:
@@ -26,24 +22,23 @@ def opening_words(prompt: str) -> list[str]:
     if not text.isascii():
         for mark, plain in _TYPOGRAPHY:
             text = text.replace(mark, plain)
-    text = text.encode(errors="replace").translate(_PROMPT_MARKS, b"'").decode() + "\n"
-    for mark, plain in _BREAKS:
-        text = text.replace(mark, plain)
-    words = (". " + text).replace("\n", " . ").replace(",", " , ").split()
-    if not _JOINED.keys().isdisjoint(words):
-        words = [_JOINED.get(word, word) for word in words]
-    return [*words, ".", "."]  # so that looking two words ahead is always safe
+    text = text.encode(errors="replace").translate(_PROMPT_MARKS, b"'").decode()
+    if "(" in text:
+        text = text.replace(" (", ",")
+    # The stops at both ends make it safe to look one word back and two ahead.
+    return f". {text} . .".replace("\n", " . ").replace(". ", " . ").replace(",", " , ").split()
 
 
 def title_words(title: str) -> list[str]:
     """The words of a phase, label or agent type, in any spelling, less its file names."""
-    chunks = title[:TITLE].replace(":", " ").split()
-    text = " ".join(_split_camel(chunk) for chunk in chunks if not _is_code(chunk))
+    text = title[:TITLE].replace(":", " ")
+    if not text[1:].islower() or "." in text or "/" in text or "(" in text or "`" in text:
+        text = " ".join([_split_camel(chunk) for chunk in text.split() if not _is_code(chunk)])
     words: list[str] = []
-    for word in text.lower().translate(_TITLE_MARKS).replace(",", " , ").split():
+    for word in text.lower().encode(errors="replace").translate(_TITLE_MARKS).decode().split():
         if words and (words[-1], word) in COMPOUNDS:
             words[-1] = COMPOUNDS[words[-1], word]
-        elif word := word.strip("0123456789"):
+        else:
             words.append(word)
     return words
 
@@ -65,12 +60,12 @@ def has_foreign_letters(text: str, allowed: int = 0) -> bool:
     return sum(map(str.isalpha, rest)) > allowed
 
 
-def is_foreign(words: list[str], present: set[str]) -> bool:
+def is_foreign(present: set[str]) -> bool:
     """Whether some of the opening is in another language, where it may ask for anything."""
     english = len(present & ENGLISH)
     # English text may hold a name with an accent, or one word that another language shares.
     allowed = 1 if english > 2 else 0
-    if len(present & FOREIGN) > allowed or has_foreign_letters("".join(words), allowed):
+    if len(present & FOREIGN) > allowed or has_foreign_letters("".join(present), allowed):
         return True
     if english > 3:
         return False

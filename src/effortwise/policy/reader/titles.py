@@ -14,6 +14,7 @@ from effortwise.policy.reader.verbs import (
     NAMES,
     REVIEW,
     STEP,
+    SWEEP,
     VERBS,
     VERIFY,
     WRITE,
@@ -42,7 +43,7 @@ def read_label(label: str) -> Signs:
     label = label[:TITLE].strip()
     first, _, rest = label.partition(" ")
     verb = VERBS.get(first.lower())
-    if not rest or verb is None or (verb.kind not in LOOKING and verb.kind not in (BUILD, WRITE)):
+    if not rest or verb is None or (verb.kind not in (*LOOKING, BUILD, WRITE) and verb.word != "read"):
         return read_name(label)
     *before, last = rest.lower().split()
     if last in w.LAST_WORDS and verb.kind in LOOKING and "the" not in before:
@@ -52,6 +53,8 @@ def read_label(label: str) -> Signs:
 
 def _every_word(name: str, words: list[str]) -> Signs:
     signs = [_title_sign(word, words) for word in words if word in NAMES]
+    if signs and signs[0].kind in LOOKING and words[0] in NAMES:
+        signs[1:] = [_title_sign(word, words) for word in words[1:] if word in NAMES and word not in w.TOPICS]
     if has_foreign_letters(name[:TITLE]) or not w.FOREIGN.isdisjoint(words):
         signs.append(FOREIGN)
     if not any(sign.kind == BUILD for sign in signs):
@@ -60,7 +63,7 @@ def _every_word(name: str, words: list[str]) -> Signs:
         elif not w.DEFECTS.isdisjoint(words) and w.TRACKED.isdisjoint(words):
             signs.append(Sign(REVIEW, "defects"))
     if not (w.CAUSES.isdisjoint(words) and w.QUALITIES.isdisjoint(words[-1:])) or "should" in words:
-        signs.append(Sign(DECIDE, "judge"))
+        signs.append(Sign(DECIDE, "question"))
     return tuple(sign for sign in signs if sign.kind != STEP)
 
 
@@ -74,6 +77,10 @@ def _title_sign(word: str, words: list[str]) -> Sign:
         return Sign(VERIFY if sign.word == "check" else DECIDE, sign.word)
     if sign.kind == WRITE and (sign.word == "build" or not w.ARTEFACTS.isdisjoint(words)):
         return Sign(BUILD, sign.word)
+    if sign.word == "read":
+        return Sign(SWEEP, "read")
+    if sign.word in ("get", "load") and word == words[0]:
+        return Sign(COLLECT, sign.word)
     if sign.word == "run" and not w.ARTEFACTS.isdisjoint(words):
         return Sign(COLLECT, "run")
     return sign

@@ -33,18 +33,18 @@ _VERBS = {
         decompose brainstorm ideate debate argue defend justify orchestrate coordinate supervise finalize
         finalise deliberate think ponder deduce infer hypothesize hypothesise estimate predict devise
         formulate strategize solve derive settle shortlist nominate attack exploit redteam pentest signoff
-        distill interpret rethink reconsider""",
-    REVIEW: "review rereview audit critique criticize criticise hunt proofread scrutinize scrutinise",
+        distill interpret rethink reconsider curate""",
+    REVIEW: "review rereview audit critique criticize criticise hunt proofread scrutinize scrutinise poke",
     BUILD: """implement reimplement fix refactor add edit modify change update patch migrate port rename
         remove delete replace rewrite scaffold repair apply upgrade bump wire integrate optimize optimise
         simplify develop install configure insert append move revert rebase commit document polish extend
-        eliminate restructure cleanup clean revise remediate codemod deprecate improve instrument""",
+        eliminate restructure harden clean revise remediate codemod deprecate improve instrument""",
     SWEEP: """find search explore research locate discover gather survey scan sweep scout map trace summarize
         summarise understand explain describe browse crawl skim look lookup catalog catalogue mine learn
-        track digest outline""",
+        track digest outline walk follow navigate query consult""",
     COLLECT: """extract list count enumerate collect fetch grep glob parse reformat format convert dedupe
         dedup deduplicate tally tabulate download retrieve scrape classify categorize categorise normalize
-        normalise transcribe inventory measure print dump echo sort pull ingest harvest""",
+        normalise transcribe inventory measure print dump echo sort pull ingest harvest capture""",
     CHECK: """check determine compare ensure test select resolve merge combine aggregate reproduce consider
         figure filter reduce reason correct""",
     WRITE: "write create generate produce draft build compose prepare make author assemble compile",
@@ -61,9 +61,10 @@ _NAMES = {
         adviser advice oracle council final conclusion recommendation recommendations approval proposal
         proposals tradeoff tradeoffs rootcause rca postmortem controller foreman manager lead chair expert
         consultant advocate tournament winner opinion feasibility qa acceptance spec roadmap tiebreak
-        tiebreaker comparison decomposition hypothesis hypotheses approach reflect reflection""",
+        tiebreaker comparison decomposition hypothesis hypotheses approach reflect reflection eval ideation
+        feedback""",
     REVIEW: "critic critics adversarial bughunt",
-    BUILD: "dev coder programmer engineer impl codegen hotfix bugfix",
+    BUILD: "dev coder programmer engineer impl cleanup codegen hotfix bugfix",
     SWEEP: "discovery recon reconnaissance summary librarian historian guide overview finder",
     COLLECT: "census classification conversion",
     STUDY: "analysis analyst context",
@@ -102,4 +103,12 @@ COMPOUNDS = {
     ("stress", "test"): "challenge",
     ("post", "mortem"): "postmortem",
     ("go", "no"): "verdict",
+    ("code", "review"): "review",
+    ("second", "guess"): "challenge",
+    ("de", "duplicate"): "dedupe",
+    ("re", "review"): "review",
+    ("re", "check"): "recheck",
+    ("re", "verify"): "verify",
+    ("re", "evaluate"): "evaluate",
 }
+VERBS |= {"-".join(pair): VERBS[word] for pair, word in COMPOUNDS.items() if word in VERBS}

@@ -6,7 +6,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 # "." ends a sentence, a line or a heading; "," is any lesser break.
-JOINERS = _words(", and or but then also plus")
+JOINERS = _words(", - and or but then also plus")
 FILLERS = _words(
     """please first next finally now just only simply merely again instead kindly additionally afterwards
     lastly must always ever even yet"""
@@ -37,10 +37,10 @@ ALSO_NOUNS = _words(
 THINGS = _words(
     """function functions method methods class classes module modules file files folder directory command
     commands endpoint endpoints handler handlers helper helpers comments comment log logs logging logic
-    pattern patterns docs doc documents documentation tracker reports number numbers id ids template templates
-    config configuration settings flag flags limit limits limiting limiter history messages system tokens
-    hook hooks middleware schema mode flow calls callers usage usages headers policy threads titles labels
-    scripts field fields groups"""
+    pattern patterns docs doc documents documentation tracker report reports number numbers id ids template
+    templates config configuration settings flag flags limit limits limiting limiter history messages system
+    tokens hook hooks middleware schema mode flow calls callers usage usages headers policy threads titles
+    label labels scripts fix fixes field fields groups"""
 )
 
 DEFECTS = _words(
@@ -48,7 +48,7 @@ DEFECTS = _words(
     regressions inconsistencies violations gaps risks leak leaks race races deadlock deadlocks pitfalls holes
     antipatterns anti-patterns vulnerability vulnerabilities vulns issues bottlenecks contradictions
     discrepancies inaccuracies oversights concerns correctness injection xss csrf ssrf exploits
-    misconfigurations bypasses off-by-one"""
+    misconfigurations errors bypasses off-by-one"""
 )
 # Before "issues", these mean a tracker's.
 TRACKED = _words("github gitlab jira linear open closed recent sentry known reported upstream")
@@ -71,11 +71,11 @@ COPULAS = _words("is are be its isnt arent was were looks look seems seem whats 
 AFTER_A_QUALITY = _words(". , to or and for enough under given with in before here against when")
 ASKING = _words("whether if which")
 PERFORMS = _words(
-    "correctly properly holds hold satisfies satisfy meets meet should violates breaks break best better"
+    "correctly properly holds hold satisfies satisfy meets meet should violates breaks break best better match matches"
 )
 JUDGEMENTS = _words(
     """verdict verdicts recommendation recommendations tradeoff tradeoffs trade-off trade-offs pros rootcause
-    root-cause culprit opinion judgement judgment go-no-go lgtm"""
+    root-cause culprit opinion judgement judgment go-no-go lgtm thoughts"""
 )
 FAILURES = _words(
     """fail fails failed failing failure failures crash crashes crashed crashing hang hangs hanging broken
@@ -83,6 +83,11 @@ FAILURES = _words(
     deadlocks wrong error timeout timeouts panic panics segfault intermittent intermittently corruption"""
 )
 CAUSES = _words("why cause causes caused causing")
+ALARMS = _words("wrong suspicious risky unsafe incorrect incorrectly buggy exploitable vulnerable violated")
+CHOICES = _words("way approach option fit choice one idea design")
+INVITING = _words("me us determine say state conclude out explain")
+EXAMINATIONS = _words("review audit critique assessment evaluation verification diagnosis")
+ANNOUNCING = _words("a an this your do perform conduct")
 PEOPLE = _words("we i you")
 
 # What a writer is asked for, when that is a decision or a change.
@@ -108,6 +113,34 @@ DECIDING_TITLES = _words("report answer respond")
 JUDGING = _words("decide decision triage evaluate assess score grade")
 # A builder tries its own work; that does not make it a verifier.
 SELF_CHECKS = _words("verify validate confirm check ensure test doublecheck resolve merge reproduce think")
+
+# A reviewer does these as a matter of course, and the verifier after it has the last word.
+REVIEWING = _words(
+    """evaluate assess check ensure determine compare consider suggest propose recommend rate rank score grade
+    prioritize prioritise think estimate reason question expert architect architecture"""
+)
+# After a search verb, these only sort or annotate what was found...
+SORTING = _words("rank rate score grade assess pick choose select estimate prioritize prioritise")
+# ...when they are about one of these.
+SORT_KEYS = _words(
+    """relevance relevant source sources credibility category categories confidence recency recent date size
+    count frequency official primary over"""
+)
+JUDGED = _words("or it them each finding findings claim claims change changes pr patch")
+EXISTENCE = _words("exist exists there any already has have uses use used supports contains present defined")
+# Named in a search, these are what it is about: "map:architecture", "read:plan".
+TOPICS = _words(
+    """architecture validation spec strategy approach decisions design plan plans reviews patterns tests
+    config configuration migration migrations integration implementation changes updates commits"""
+)
+# These change a plan or a report as readily as code.
+REVISING = _words("revise update improve rewrite polish document extend change")
+# In a search's later steps, only these mean that files change: "add a note on each" does not.
+EDITING = _words(
+    "implement fix refactor edit modify patch migrate rename remove delete replace rewrite repair update apply"
+)
+INSPECTING = _words("scan sweep inspect examine analyze analyse probe look")
+PROPOSED = _words("diff pr patch proposal draft plan solution")
 
 # Common in English and in no other language.
 ENGLISH = _words(
