@@ -19,6 +19,9 @@ from effortwise.hosts.claude_code.rehearsal.script import marked, spawn
 SESSION = ("--model", "opus", "--effort", "high")
 SEARCH = "Find the callers of parse_date."
 START = marked("Begin.", "main")
+ANSWERS_WRONG_VALUES = """import json
+while True:
+    print(json.dumps({"id": json.loads(input())["id"], "say": [], "model": 7, "steps": {"effort": "x"}}))"""
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +56,7 @@ def logged():
         [
             sys.executable,
             "-uc",
-            "import json\nwhile 1: print(json.dumps({'id': json.loads(input())['id'], 'model': 7, 'steps': {'effort': 'x'}}))",
+            ANSWERS_WRONG_VALUES,
         ],
     ],
     ids=["missing", "exits", "hung", "rubbish", "wrong values"],
@@ -168,9 +171,8 @@ def test_a_fan_out_is_shown_once_and_the_command_explains_it(api, sandbox):
     api.script["main"] = [[scout("a"), scout("b"), scout("c")], "All three are out."]
     with interactive(sandbox, *SESSION, rows=90) as terminal:
         terminal.submit(START)
-        screen = terminal.wait_for("3 sonnet/low")
+        screen = terminal.wait_for("3 on sonnet/low")
         assert screen.count("→ sonnet/low") == 1
         terminal.submit("/effortwise")
         screen = terminal.wait_for("Latest decisions")
-        print(screen)
     assert "sweep work" in screen

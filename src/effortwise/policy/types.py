@@ -1,6 +1,6 @@
 """What goes into decide() and what comes out.
 
-These are named tuples because the fallback hook starts on every spawn and cannot afford to import dataclasses.
+These are named tuples: the fallback hook starts on every spawn and cannot afford to import dataclasses.
 """
 
 from collections.abc import Mapping
@@ -85,7 +85,7 @@ class Choice(NamedTuple):
     """One field of a decision."""
 
     value: str | None  # None inherits
-    # Left as the host has it: argument, pin, host, inherit. Ours to apply: policy, matrix, purpose, class, ceiling.
+    # The host's own: argument, pin, host, inherit. Ours to apply: policy, matrix, purpose, class, ceiling.
     source: str
     why: str
 

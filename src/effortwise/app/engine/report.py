@@ -12,7 +12,8 @@ from effortwise.support.text import printable
 def report(session: Session, router: Router, facts: Message) -> str:
     try:
         session.refresh(facts)
-        lines = overview_lines(session.config.policy, session.host)
+        policy = session.config.policy
+        lines = [f"profile {policy.profile}, mode {policy.mode}", "", *overview_lines(policy, session.host)]
     except InputError as error:
         lines = [f"{error} Jobs run unchanged until this is fixed."]
     lines += ["", "Latest decisions" if router.tally.latest else "No job has started in this session yet."]

@@ -31,7 +31,7 @@ class Tally:
         self._last_seen[kind] = now
 
     def status(self) -> str:
-        counts = self._counts.most_common(4)
-        return printable(
-            " · ".join(f"{count} {pair if any(pair) else 'as they were'}" for pair, count in counts)
-        )
+        counts = [
+            f"{n} on {pair}" if any(pair) else f"{n} unchanged" for pair, n in self._counts.most_common(4)
+        ]
+        return printable(f"subagents: {' · '.join(counts)}") if counts else ""

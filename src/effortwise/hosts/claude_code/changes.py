@@ -10,7 +10,7 @@ def inherited_model(agent: str | None, parent_model: str | None) -> str | None:
 
 
 def untouched(job: Job) -> Pair:
-    """What the job runs on with no routing anywhere. On a model of its own, its effort is that model's default."""
+    """The job's pair with no routing anywhere. A model of its own has a default effort, left open here."""
     model = job.forced_model or job.model or job.pinned_model or inherited_model(job.agent, job.session_model)
     if job.fork:
         return Pair(job.session_model, job.session_effort)
