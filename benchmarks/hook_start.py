@@ -32,12 +32,14 @@ CALL = {
 }
 AGENT = "---\nname: agent-{}\ndescription: {}\ntools: Read, Grep\nmodel: sonnet\n---\n{}"
 CELLS = "".join(f"      {name}: {{model: sonnet, effort: low}}\n" for name in MATRIX)
+PROFILES = "".join(f"    {profile}:\n{CELLS}" for profile in ("high", "medium", "low"))
+OTHER_KEYS = "".join(f"  # About this setting.\n  other_{n}: true\n" for n in range(100))
 SETUPS = {
     "no config": {},
     "TOML policy": {"effortwise.toml": 'profile = "low"\n[agents]\nPlan = { model = "opus" }\n'},
     "MoAI project": {
-        ".moai/config/sections/llm.yaml": f"llm:\n  profile: low\n  profiles:\n    low:\n{CELLS}",
-        ".moai/config/sections/workflow.yaml": "workflow:\n  agent_model_guard:\n    enabled: false\n",
+        ".moai/config/sections/llm.yaml": f"llm:\n  profile: low\n  profiles:\n{PROFILES}{OTHER_KEYS}",
+        ".moai/config/sections/workflow.yaml": f"workflow:\n  agent_model_guard: {{enabled: false}}\n{OTHER_KEYS}",
     },
     "400 agent files": {
         f".claude/agents/agent-{n}.md": AGENT.format(n, "Does a job. " * 25, "Do the job well.\n" * 400)

@@ -91,6 +91,13 @@ def test_a_rewrite_never_runs_into_a_rule_on_effort(project):
     assert routed(ask()) is None
 
 
+def test_no_job_is_made_cheap_whose_judges_could_not_get_the_sessions_model_back(project):
+    general = SEARCH | {"subagent_type": "general-purpose"}
+    assert routed(ask(general)) == "sonnet/low"
+    write(project / ".claude/settings.json", {"permissions": {"deny": ["Agent(model:opus)"]}})
+    assert (routed(ask(general)), routed(ask(SEARCH))) == (None, "sonnet/low")
+
+
 def test_a_broken_policy_is_named_once_per_session(policy):
     path = policy("profile = ")
     answer = ask()

@@ -1,5 +1,6 @@
 """The PreToolUse command hook, for clients that cannot run the mod. It starts anew for every spawn."""
 
+import gc
 import sys
 from typing import Any
 
@@ -7,12 +8,12 @@ from effortwise.app import decision_log, hook_memory, notices
 from effortwise.app.hook_memory import Unrouted
 from effortwise.config.layers import load
 from effortwise.hosts.claude_code import hook_protocol as protocol
-from effortwise.hosts.claude_code.changes import changes, inherited_model
+from effortwise.hosts.claude_code.changes import changes, untouched
 from effortwise.hosts.claude_code.context import SPAWN_TOOLS, HostContext
 from effortwise.hosts.claude_code.hook_protocol import ToolCall
 from effortwise.policy.decision import decide
 from effortwise.policy.types import Decision, Job
-from effortwise.policy.vocabulary import Pair, same_model
+from effortwise.policy.vocabulary import Pair, family, same_model
 from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
@@ -26,7 +27,9 @@ REVIEW_NOTICE = (
 
 
 def main() -> None:
+    gc.disable()
     sys.stdout.write(respond(sys.stdin.buffer.read()))
+    gc.freeze()  # the spawn waits for this process to end, and would wait for its last collection too
 
 
 def respond(payload: bytes) -> str:
@@ -55,8 +58,7 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     job = host.enrich(job._replace(agent=job.agent and host.agent_name(job.agent)))
     if parent := hook_memory.unrouted(call.session_id, protocol.caller_spawn_id(call)):
         job = _as_if_unrouted(job, parent)
-    # An agent from `--agents` or an SDK has no file, and may hold pins that we cannot see.
-    decision = decide(job, config.policy if host.knows(job.agent) else config.policy._replace(auto=False))
+    decision = decide(job, config.policy._replace(auto=config.policy.auto and _safe_to_guess(job, host)))
 
     observing = config.policy.mode == "observe"
     wanted = Pair() if observing or decision.deny else changes(decision, job, actual)
@@ -84,6 +86,14 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     return (protocol.rewrite(call, applied) if any(applied) else {}), messages
 
 
+def _safe_to_guess(job: Job, host: HostContext) -> bool:
+    # An agent from `--agents` or an SDK has no file, and may hold pins that we cannot see.
+    if not host.knows(job.agent):
+        return False
+    # A judge that the job starts must get the session's model back. Explore starts no agents.
+    return job.agent == "Explore" or not host.restricts("model", family(job.session_model) or "")
+
+
 def _sendable(wanted: Pair, job: Job, host: HostContext) -> Pair:
     """As much of `wanted` as the Agent tool and the person's permission rules accept."""
     # Rules are checked against the rewritten call, so a rewrite must neither dodge one nor run into one.
@@ -108,16 +118,12 @@ def _unrouted(job: Job, parent: Unrouted | None) -> Unrouted:
     parent = parent or Unrouted(job.session_model, job.session_effort, effort_named=False)
     named = job.effort or job.pinned_effort
     return Unrouted(
-        _own_model(job), named or _inherited_effort(job, parent), bool(named) or parent.effort_named
+        untouched(job).model, named or _inherited_effort(job, parent), bool(named) or parent.effort_named
     )
 
 
-def _own_model(job: Job) -> str | None:
-    return job.forced_model or job.model or job.pinned_model or inherited_model(job.agent, job.session_model)
-
-
 def _inherited_effort(job: Job, parent: Unrouted) -> str | None:
-    model = _own_model(job)
+    model = untouched(job).model
     if model is None or parent.effort_named or same_model(model, parent.model):
         return parent.effort
     return protocol.default_effort(model)
