@@ -1,13 +1,114 @@
 """`effortwise init`"""
 
+import os
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
-from effortwise.hosts.claude_code import install, plugin_files
-from effortwise.hosts.claude_code.settings import config_dir
+from effortwise.cli.output import warn
+from effortwise.support.errors import InputError
+from effortwise.support.text import printable
+
+if TYPE_CHECKING:
+    from effortwise.app.setup import Installation
+
+PROFILES = {
+    "high": "only searching and collecting move to a cheaper model",
+    "medium": "builds, and reviews that get verified, also run cheaper",
+    "low": "as medium, with less effort for builds",
+}
 
 
 @click.command("init")
-@click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
-def command(yes: bool) -> None:
-    """Apply the policy to Claude Code."""
-    click.echo(f"Enabled in {install.install(config_dir(), plugin_files.default_folder())}")
+@click.option("--profile", "--model-policy", metavar="high|medium|low", help="Save this profile.")
+@click.option("--project", is_flag=True, help="Only for this project, and not for all of yours.")
+@click.option("--yes", "-y", is_flag=True, help="Ask nothing. Keeps the policy, unless --profile is given.")
+def command(profile: str | None, project: bool, yes: bool) -> None:
+    """Apply the policy to Claude Code.
+
+    Installs a plugin, so that plain `claude` gives each subagent its model and effort. Run it again to
+    change or reset the policy, or after upgrading effortwise. `effortwise uninstall` undoes it.
+
+    \b
+    Example:
+      effortwise init
+      effortwise init --project --profile low --yes
+    """
+    from effortwise.app import setup
+    from effortwise.config.layers import profile_named
+
+    cwd = os.getcwd()
+    profile = None if profile is None else profile_named(profile)
+    if not yes:
+        if not sys.stdin.isatty():
+            raise InputError("there is no terminal to ask on. Run `effortwise init --yes` to ask nothing.")
+        setup.check_settings(cwd, project=project)
+        profile = _wizard(cwd, setup.policy_file(cwd, project=project), profile, project=project)
+    _report(setup.apply(cwd, project=project, profile=profile))
+
+
+def _wizard(cwd: str, path: str, profile: str | None, *, project: bool) -> str | None:
+    """The profile to save, if any. Nothing is written before the last answer."""
+    from effortwise.config.layers import load
+    from effortwise.config.saving import reset
+
+    action = "change"
+    if profile is None and os.path.exists(path):
+        action = _ask_action(cwd, path)
+    if profile is None and action == "change":
+        config = load(cwd)
+        profile = _ask_profile(config.policy.profile)
+        if config.origins.get("profile") and not os.path.exists(path) and profile == config.policy.profile:
+            profile = None  # a copy would hide the file that sets it
+    scope = "in this project" if project else "in all your projects"
+    click.confirm(f"Apply it to Claude Code {scope}?", default=True, abort=True)
+    if action == "reset":
+        click.echo(printable(f"The policy is reset. The old one is in {reset(path)}"))
+    click.echo()
+    return profile
+
+
+def _ask_action(cwd: str, path: str) -> str:
+    from effortwise.config.layers import load
+
+    actions = ["keep", "change", "reset"] if path.endswith(".toml") else ["keep", "change"]
+    click.echo(printable(f"You have a policy in {path}"))
+    try:
+        click.echo(f"The profile in force is {load(cwd).policy.profile}.")
+    except InputError as error:
+        if error.path != path or "reset" not in actions:
+            raise
+        warn(str(error))
+        click.confirm("Reset it, and keep a backup?", abort=True)
+        return "reset"
+    question = "Keep it, change the profile, or reset it" if "reset" in actions else "Keep or change it"
+    return str(click.prompt(question, type=click.Choice(actions, case_sensitive=False), default="keep"))
+
+
+def _ask_profile(default: str) -> str:
+    click.echo("A profile sets how much subagents save. Verifying and planning keep your session's model.\n")
+    for name, meaning in PROFILES.items():
+        click.echo(f"  {name:<8}{meaning}")
+    return str(click.prompt("\nProfile", type=click.Choice(PROFILES, case_sensitive=False), default=default))
+
+
+def _report(done: "Installation") -> None:
+    from effortwise.app.setup import HOOK_LIMITS
+
+    route, origin = done.route, done.config.origins.get("profile")
+    if route.name == "hook":
+        how = f"a command hook, as {route.why}. {HOOK_LIMITS}"
+    elif route.client:
+        how = f"a mod, for {route.client}"
+    else:
+        how = f"a mod, unchecked, as {route.why}. Run `effortwise init` again once Claude Code works."
+    lines = [
+        f"Profile    {done.config.policy.profile}, {f'set in {origin}' if origin else 'the default'}",
+        f"Installed  {how}",
+        f"Enabled in {done.settings_file}",
+    ]
+    click.echo("\n".join(map(printable, lines)))
+    for warning in done.warnings:
+        warn(warning)
+    click.echo("\nStart a new `claude` session to use it. To check it first, run: effortwise doctor")

@@ -1,0 +1,34 @@
+"""Checks of the policy itself."""
+
+from collections.abc import Iterator
+
+from effortwise.app.doctor.facts import Facts, Result, finding, ok
+from effortwise.app.overview import stray_overrides
+from effortwise.support.errors import InputError
+
+
+def loads(facts: Facts) -> Iterator[Result]:
+    config = facts.config
+    if isinstance(config, InputError):
+        yield finding(f"The policy is broken, so jobs run unchanged. {config}", "Correct that file.")
+        return
+    for warning in config.warnings:
+        yield finding(str(warning), "Correct that file.")
+    if not config.warnings:
+        yield ok(f"The policy loads, with the {config.policy.profile} profile.")
+
+
+def overrides_name_agents(facts: Facts) -> Iterator[Result]:
+    if facts.policy is None:
+        return
+    for stray in stray_overrides(facts.policy, facts.host):
+        yield finding(stray, "Correct the name, or remove the override.")
+
+
+def routes(facts: Facts) -> Iterator[Result]:
+    config = facts.config
+    if not isinstance(config, InputError) and config.policy.mode == "observe":
+        origin = config.origins.get("mode", "your policy")
+        yield finding(
+            "In observe mode no job's model or effort is changed.", f'Set mode = "route" in {origin}.'
+        )

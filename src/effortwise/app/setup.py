@@ -1,0 +1,89 @@
+"""Installing and removing effortwise for a person or for one project."""
+
+import os
+from typing import NamedTuple
+
+from effortwise.config import layers, locations, saving
+from effortwise.hosts.claude_code import install, obstacles, plugin_files, routes
+from effortwise.hosts.claude_code.settings import config_dir, settings_files
+from effortwise.support.folders import state_folder
+
+HOOK_LIMITS = "It routes Agent calls only, and in auto and plan modes it only advises."
+
+
+class Installation(NamedTuple):
+    settings_file: str
+    route: routes.Route
+    config: layers.Config
+    warnings: list[str]
+
+
+class Removal(NamedTuple):
+    changed: list[str]  # settings files
+    policies: list[str]
+    history: str | None
+    still_enabled: str | None  # by this settings file
+
+
+def policy_file(cwd: str, *, project: bool) -> str:
+    """Where this scope's profile goes. A MoAI project keeps it in its llm.yaml."""
+    if not project:
+        return layers.user_file()
+    own = os.path.join(layers.project_root(cwd), locations.PROJECT_FILE)
+    in_force = saving.profile_file(cwd) if not os.path.exists(own) else own
+    return own if in_force == layers.user_file() else in_force
+
+
+def check_settings(cwd: str, *, project: bool) -> None:
+    """Raises InputError if the settings cannot be edited, so that nothing is written before that shows."""
+    install.read_settings_text(install.settings_file(config_dir(), _project(cwd, project)))
+
+
+def apply(cwd: str, *, project: bool, profile: str | None) -> Installation:
+    """Install the plugin, and save `profile` if there is one."""
+    check_settings(cwd, project=project)
+    config, path = layers.load(cwd), policy_file(cwd, project=project)
+    if project and "profile" not in config.origins and not os.path.exists(path):
+        profile = profile or config.policy.profile  # a file to share, which hides nobody's choice
+    route = routes.choose(cwd)
+    if profile:
+        saving.save_profile(path, profile)
+        config = layers.load(cwd)
+    settings = install.install(
+        config_dir(), plugin_files.default_folder(), project=_project(cwd, project), route=route.name
+    )
+    warnings = [*config.warnings, *_obstacles(cwd)]
+    if profile and (origin := config.origins.get("profile")) != path:
+        warnings.append(f"{profile} is saved in {path}, but in this folder {origin} sets the profile.")
+    return Installation(settings, route, config, warnings)
+
+
+def remove(cwd: str, *, project: bool) -> Removal:
+    plugin_dir = plugin_files.default_folder()
+    changed = install.uninstall(config_dir(), plugin_dir, project=_project(cwd, project))
+    if not project and _enabled_by(cwd):  # a project that was moved after `init` is on no receipt
+        changed += install.uninstall(config_dir(), plugin_dir, project=layers.project_root(cwd))
+    return Removal(
+        changed,
+        [path for path in (layers.user_file(), *locations.project_files(cwd)) if os.path.isfile(path)],
+        state_folder() if os.path.isdir(state_folder()) else None,
+        _enabled_by(cwd),
+    )
+
+
+def _project(cwd: str, project: bool) -> str | None:
+    return layers.project_root(cwd) if project else None
+
+
+def _enabled_by(cwd: str) -> str | None:
+    return obstacles.set_in(settings_files(cwd), "enabledPlugins", plugin_files.PLUGIN_ID)
+
+
+def _obstacles(cwd: str) -> list[str]:
+    found = [
+        f"{name} in {path} turns off mods and hooks, so nothing is routed until it is removed."
+        for name, path in obstacles.hooks_blocked_by(cwd).items()
+    ]
+    if not _enabled_by(cwd):
+        found.append("the plugin is not enabled for this folder. `effortwise doctor` says why.")
+    return found

@@ -1,0 +1,34 @@
+"""`effortwise uninstall`"""
+
+import os
+
+import click
+
+from effortwise.support.text import printable
+
+
+@click.command("uninstall")
+@click.option("--project", is_flag=True, help="Undo only this project's `init --project`.")
+def command(project: bool) -> None:
+    """Take effortwise out of Claude Code.
+
+    Undoes every `init`, yours and your projects'. Your settings go back to what they were, apart from your
+    own later edits. Your policy and history are kept.
+
+    \b
+    Example:
+      effortwise uninstall
+    """
+    from effortwise.app import setup
+
+    removal = setup.remove(os.getcwd(), project=project)
+    lines = [f"Removed the plugin from {path}" for path in removal.changed]
+    lines = lines or [f"The plugin was not installed{' for this project' if project else ''}."]
+    lines += [f"Kept your policy: {path}" for path in removal.policies]
+    if removal.history:
+        lines.append(f"Kept your history: {removal.history}")
+    if removal.still_enabled:
+        lines.append(f"It is still enabled here by {removal.still_enabled}")
+    elif removal.changed:
+        lines.append("Restart any open Claude Code session. `effortwise init` brings the plugin back.")
+    click.echo("\n".join(map(printable, lines)))
