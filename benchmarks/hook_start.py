@@ -39,7 +39,7 @@ SETUPS = {
     "TOML policy": {"effortwise.toml": 'profile = "low"\n[agents]\nPlan = { model = "opus" }\n'},
     "MoAI project": {
         ".moai/config/sections/llm.yaml": f"llm:\n  profile: low\n  profiles:\n{PROFILES}{OTHER_KEYS}",
-        ".moai/config/sections/workflow.yaml": f"workflow:\n  agent_model_guard: {{enabled: false}}\n{OTHER_KEYS}",
+        ".moai/config/sections/workflow.yaml": f"workflow:\n  enabled: true\n{OTHER_KEYS}",
     },
     "400 agent files": {
         f".claude/agents/agent-{n}.md": AGENT.format(n, "Does a job. " * 25, "Do the job well.\n" * 400)
