@@ -1,5 +1,6 @@
 """`effortwise decide`"""
 
+import sys
 from codecs import BOM_UTF8
 from typing import BinaryIO
 
@@ -35,7 +36,7 @@ def command(jobs: BinaryIO, profile: str | None) -> None:
       echo '{"agent": "Explore", "label": "Find callers"}' | effortwise decide
     """
     config, host = policy_here(profile)
-    answers, encode = click.get_binary_stream("stdout"), msgspec.json.Encoder().encode
+    answers, encode = sys.stdout.buffer, msgspec.json.Encoder().encode
     for number, line in enumerate(iter(lambda: jobs.readline(MAX_LINE_BYTES + 1), b""), 1):
         try:
             if len(line) > MAX_LINE_BYTES:

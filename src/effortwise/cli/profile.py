@@ -36,8 +36,8 @@ def command(profile: str | None, all_agents: bool, as_json: bool) -> None:
     if profile:
         click.echo(f"A preview. Switch with: effortwise use {policy.profile}\n")
     else:
-        source = f"Set in {printable(origin)}" if origin else "The default"
-        click.echo(f"{source}. Switch with: effortwise use high|medium|low\n")
+        source = f"Set in {printable(origin)}\n" if origin else "The default. "
+        click.echo(f"{source}Switch with: effortwise use high|medium|low\n")
     in_moai_project = any(path.endswith(".yaml") for path in config.files)
     for line in overview_lines(policy, host, all_agents=all_agents or in_moai_project):
         click.secho(line, bold=line.startswith(("AGENT  ", "CLASS  ")) or None)

@@ -51,7 +51,8 @@ def _choice(value: object, key: Key, trail: Trail) -> str:
 
 def _model(value: object, key: Key, trail: Trail) -> str:
     word = value.strip().lower() if isinstance(value, str) else ""
-    is_id = "claude" in word and family(word) and len(word) <= MAX_WORD and _ID_CHARACTERS.issuperset(word)
+    one_family = family(word) and sum(model in word for model in MODELS) == 1
+    is_id = "claude" in word and one_family and len(word) <= MAX_WORD and _ID_CHARACTERS.issuperset(word)
     return word if is_id or word.removesuffix("[1m]") in MODELS else _choice(value, key, trail)
 
 
