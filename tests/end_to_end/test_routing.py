@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from threading import Barrier
 
 import pytest
@@ -118,7 +119,7 @@ def test_every_kind_of_spawn_is_routed_with_no_extra_request(api, claude, mode):
 
     api.script = {
         "main": [
-            scout("foreground"),
+            scout("foreground", "general-purpose"),  # Explore cannot be resumed
             spawn("parent", **JUDGE),
             [scout(marker) for marker in crowd],
             scout("background", run_in_background=True),
@@ -138,7 +139,9 @@ def test_every_kind_of_spawn_is_routed_with_no_extra_request(api, claude, mode):
     main = api.sent("main")
     assert {(request.pair, request.reviewed) for request in main} == {(INHERITED, mode != "default")}
     assert [request.step for request in main] == list(range(len(main)))
-    assert all("<task-notification>" in "".join(request.texts) for request in main[6:])
+    for before, request in pairwise(main[5:]):  # past the script, only a background agent's news wakes it
+        news = "".join(request.texts[len(before.texts) :])
+        assert any(agent_id in news for agent_id in request.agent_ids)
     assert api.sent(None) == []
 
 
@@ -146,12 +149,13 @@ def test_every_kind_of_spawn_is_routed_with_no_extra_request(api, claude, mode):
 def test_an_agent_resumed_in_a_new_process_keeps_its_pair(api, claude, cli, mode):
     claude.agent("builder-harness")
     api.script = {
-        "main": [spawn("first", "builder-harness"), scout("second")],
+        "main": [spawn("first", "builder-harness"), scout("second", "general-purpose")],
         "later": [
             resume("first-again"),
             resume("second-again", agent=1),
-            once_seen(api, "first-again", "second-again"),
+            once_seen(api, "first-again", "second-again", "judge"),
         ],
+        "second-again": [spawn("judge", **JUDGE)],
     }
     session = claude.run(MAIN, *SESSION, "--permission-mode", mode).session_id
     cli("use", "low")
@@ -161,6 +165,7 @@ def test_an_agent_resumed_in_a_new_process_keeps_its_pair(api, claude, cli, mode
         "first-again": "opus/medium",
         "second": SCOUTING,
         "second-again": SCOUTING,
+        "judge": INHERITED,
     }
 
 
@@ -172,7 +177,14 @@ def test_plain_interactive_claude_is_routed(api, claude):
 
 
 @pytest.mark.parametrize(
-    "session", [SESSION, ("--model", "fable", "--effort", "high")], ids=["opus", "fable"]
+    "session",
+    [
+        SESSION,
+        ("--model", "fable", "--effort", "high"),
+        ("--model", "claude-opus-4-8"),
+        ("--model", "sonnet"),
+    ],
+    ids=["opus", "fable", "older-opus", "sonnet"],
 )
 def test_arguments_pins_forks_and_deciders_arrive_as_they_would_without_us(api, sandbox, cli, session):
     sandbox.agent("pinned", model="haiku", effort="high")
@@ -185,23 +197,29 @@ def test_arguments_pins_forks_and_deciders_arrive_as_they_would_without_us(api, 
                 scout("pin-over-cell", "manager-git"),
                 scout("fork", "fork"),
                 spawn("review", "Explore", **REVIEW),
+                spawn("review-on-haiku", **REVIEW, model="haiku"),
                 spawn("plan", "Plan", "Plan the migration."),
                 scout("routed", "general-purpose"),
             ],
             once_seen(api, "fork"),
         ],
-        "routed": [spawn("judge", **JUDGE)],
+        "routed": [[spawn("judge", **JUDGE), spawn("nested-review", "Explore", **REVIEW)]],
+        "judge": [spawn("second-judge", **JUDGE)],
+        "pin": [spawn("judge-under-pin", **JUDGE)],
     }
     forks = {"CLAUDE_CODE_FORK_SUBAGENT": "1"}
     sandbox.run(MAIN, *session, env=forks)
     without_us = children(api)
+    models = {request.marker: request.model for request in api.requests if request.marker != "routed"}
     api.requests.clear()
     cli("init", "--yes")
     sandbox.run(MAIN, *session, env=forks)
 
-    assert len(without_us) == 8
+    assert len(without_us) == 12
     assert without_us["routed"] != SCOUTING
     assert children(api) == without_us | {"routed": SCOUTING}
+    assert {marker: api.sent(marker)[0].model for marker in models} == models
+    assert MAIN in api.sent("fork")[0].texts
 
 
 def test_model_and_effort_are_resolved_separately(api, claude, project):
@@ -264,3 +282,18 @@ def test_a_call_that_review_flagged_stays_denied(api, claude, mode):
     api.script["main"] = [[replace(scout("flagged"), flagged=True), scout("passed")]]
     claude.run(MAIN, *SESSION, "--permission-mode", mode)
     assert children(api) == {"passed": SCOUTING}
+
+
+@pytest.mark.parametrize("session", ["opus/low", "sonnet/low", "sonnet/high", "haiku/low"])
+def test_nothing_automatic_goes_above_a_cheap_session(api, claude, session):
+    model, effort = session.split("/")
+    api.script = {
+        "main": [[scout("scout", "general-purpose"), spawn("builder", **BUILD)]],
+        "scout": [spawn("judge", **JUDGE)],
+    }
+    claude.run(MAIN, "--model", model, "--effort", effort)
+    assert children(api) == {
+        "scout": "haiku/low" if model == "haiku" else SCOUTING,
+        "builder": session,
+        "judge": session,
+    }

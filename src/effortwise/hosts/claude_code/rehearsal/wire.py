@@ -58,7 +58,11 @@ def event_stream(message: Json) -> str:
 
 
 def _events(message: Json) -> Iterator[tuple[str, Json]]:
-    start: Json = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    start: Json = message | {
+        "content": [],
+        "stop_reason": None,
+        "usage": message["usage"] | {"output_tokens": 1},
+    }
     start.pop("safeguard_results", None)
     yield "message_start", {"message": start}
     for index, block in enumerate(message["content"]):
