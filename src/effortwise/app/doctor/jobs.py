@@ -9,6 +9,7 @@ from effortwise.policy.vocabulary import Pair
 SESSION = Pair("opus", "xhigh")
 SEARCH = Job(agent="general-purpose", label="Find files", prompt="Find the files that load the settings.")
 BUILD = Job(agent="general-purpose", label="Implement the parser", prompt="Implement the parser.")
+COLLECT = Job(kind="workflow", label="Extract the names", has_schema=True, checked=True)
 
 
 def agent_job(name: str) -> Job:
@@ -22,6 +23,7 @@ def wanted(job: Job, policy: Policy, session: Pair = SESSION) -> Pair:
 def wanted_pairs(policy: Policy) -> dict[str, Pair]:
     """What the policy asks for, by the name of each agent or kind of job."""
     names = [*(rule.pattern for rule in policy.agents), *policy.profiles.get(policy.profile, {}), *MATRIX]
-    jobs = {name: agent_job(name) for name in names} | {"searches": SEARCH, "builds": BUILD}
+    jobs = {name: agent_job(name) for name in names}
+    jobs |= {"searches": SEARCH, "builds": BUILD, "collecting stages": COLLECT}
     classes = {f"the {name} class": pair for name, pair in policy.classes.items() if policy.auto}
     return {name: wanted(job, policy) for name, job in jobs.items()} | classes

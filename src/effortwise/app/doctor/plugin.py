@@ -59,11 +59,19 @@ def suits_client(facts: Facts) -> Iterator[Result]:
         yield finding(f"The {route} is installed, but {best.why}.", _reinstall(facts))
     elif route == "mod":
         yield ok(f"{best.why}.")
-    elif table(facts.host.settings, "permissions").get("defaultMode") in ("auto", "plan"):
-        fix = "Update Claude Code and run `effortwise init`, or change permissions.defaultMode."
-        yield finding(f"In your default permission mode the command hook only advises, and {best.why}.", fix)
     else:
-        yield ok(f"The command hook is installed, as {best.why}. {HOOK_LIMITS}")
+        yield _hook_in_default_mode(facts)
+
+
+def _hook_in_default_mode(facts: Facts) -> Result:
+    message = f"The command hook is installed, as {facts.best_route.why}. {HOOK_LIMITS}"
+    fix = 'Update Claude Code and run `effortwise init`, or set permissions.defaultMode to "default".'
+    mode = table(facts.host.settings, "permissions").get("defaultMode")
+    if mode is None:
+        return unknown(f"{message} Your sessions may start in auto mode.", fix)
+    if mode in ("auto", "plan"):
+        return finding(f"{message} Your sessions start in {mode} mode.", fix)
+    return ok(message)
 
 
 def _reinstall(facts: Facts) -> str:
