@@ -95,7 +95,10 @@ class Router:
     def _changes(self, ticket: Ticket) -> Pair:
         if self.session.config.policy.mode == "observe":
             return Pair()
-        return changes(ticket.decision, ticket.job, ticket.handed_down)
+        applied = changes(ticket.decision, ticket.job, ticket.handed_down)
+        # A job with a model of its own gets that model's default effort, as no rewrite of a step is inherited.
+        has_default = not applied.model and not ticket.decision.effort and not untouched(ticket.job).effort
+        return Pair() if has_default else applied
 
     def _settle(self, ticket: Ticket, agent_id: str | None) -> None:
         self.tally.add(ticket.job, ticket.decision, ticket.applied)
