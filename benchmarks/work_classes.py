@@ -64,6 +64,7 @@ def microseconds_per_job(jobs):
     for _ in range(20):
         titles.read_name.cache_clear()
         titles.read_agent.cache_clear()
+        titles.read_label.cache_clear()
         phase_decides.cache_clear()
         start = time.perf_counter()
         for job in jobs:

@@ -208,6 +208,27 @@ def test_a_review_goes_down_only_with_a_verifier_after_it():
     assert read_class(Job(label="Review it", checked=True)).work_class == "decide"
 
 
+def test_a_reviews_topic_does_not_decide():
+    assert stage("Review", label="review:architecture").work_class == "review"
+    assert stage("Design review").work_class == "review"
+    assert stage("Design and review").work_class == "decide"
+
+
+def test_a_merge_decides_unless_it_is_plainly_mechanical():
+    assert stage("Merge").work_class == "decide"
+    assert stage("Merge", "Read the drafts and keep the strongest parts.").work_class == "decide"
+    assert stage("Merge", "Dedupe these rows by their id.").work_class == "collect"
+
+
+def test_a_developer_is_a_builder_only_when_asked_to_build():
+    assert spawn("Add a flag for it.", agent="dev") == "build"
+    assert spawn("Give the two approaches some thought.", agent="dev") in INHERITS
+
+
+def test_a_fields_name_is_no_command():
+    assert spawn("Scope: the billing folder\nPlan: docs/plan.md\nList the files to review.") == "collect"
+
+
 def test_a_security_review_decides_even_with_a_verifier():
     assert stage("Review", "Review the handlers for XSS.").work_class == "decide"
     assert stage("Find", label="review:security").work_class == "decide"

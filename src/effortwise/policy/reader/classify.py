@@ -8,10 +8,12 @@ from effortwise.policy.reader.text import title_words
 from effortwise.policy.reader.titles import read_agent, read_label, read_name
 from effortwise.policy.reader.verbs import (
     BUILD,
+    CHECK,
     COLLECT,
     DECIDE,
     DECIDING,
     REVIEW,
+    STEP,
     STUDY,
     SWEEP,
     VERIFY,
@@ -27,7 +29,7 @@ Found = dict[str, tuple[str, str]]
 @lru_cache(maxsize=512)
 def phase_decides(title: str) -> bool:
     """Whether this phase decides. A review counts: either it decides, or a verifier after it does."""
-    return any(sign.kind in DECIDING or sign.kind == REVIEW for sign in read_name(title))
+    return any(sign.kind in DECIDING or sign.kind in (REVIEW, CHECK) for sign in read_name(title))
 
 
 def phase_verifies(title: str) -> bool:
@@ -65,14 +67,18 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
 
     opening = read_opening(job.prompt) if job.prompt else Opening()
     found = dict(named)
-    _note(found, "prompt", _telling(opening, named))
+    _note(found, "prompt", _telling(opening, named, job, later))
     if evidence := _why_it_decides(job, found, later):
         return "decide", evidence
     if REVIEW in found and (opening.security or _names_security(job)):
         return "decide", "a security review decides"
+    if CHECK in found and not _is_mechanical(named, opening):
+        return "decide", _says(found[CHECK], "decides")
     if DOUBT in found:
         return "unclear", "the {} {}".format(*found[DOUBT])
     if BUILD in found and not explore:
+        if found[BUILD][1] in w.JOB_TITLES and job.prompt and not _builds(job, opening):
+            return "unclear", "a developer may be asked for anything"
         if opening.read_only:
             return "unclear", "it names a change, but is read-only"
         return "build", _says(found[BUILD], "changes code, tests or docs")
@@ -89,11 +95,26 @@ def _why_it_decides(job: Job, found: Found, later: tuple[str, ...]) -> str | Non
     return None
 
 
-def _telling(opening: Opening, named: Found) -> tuple[Sign, ...]:
+def _is_mechanical(named: Found, opening: Opening) -> bool:
+    """Whether a weak sign of a decider is outweighed: by the prompt if a name gave it, else by a name."""
+    if CHECK not in named:
+        return SWEEP in named or COLLECT in named or BUILD in named
+    kinds = {sign.kind for sign in opening.signs}
+    return COLLECT in kinds and kinds <= {COLLECT, STEP}
+
+
+def _builds(job: Job, opening: Opening) -> bool:
+    signs = (*opening.signs, *read_label(job.label or ""), *read_name(job.phase or ""))
+    return any(sign.kind == BUILD for sign in signs)
+
+
+def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -> tuple[Sign, ...]:
     """The prompt's signs that add something to what the names say."""
     signs = opening.signs
     if REVIEW in named or (SWEEP in named and any(sign.kind == REVIEW for sign in signs)):
         signs = tuple(sign for sign in signs if sign.word not in w.REVIEWING)
+    elif (SWEEP in named or COLLECT in named) and _is_verified(job, later):
+        signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.word not in w.ANNOTATING)
     if opening.late and not named:  # a step of a task that we cannot name is no reason to go cheap
         signs = tuple(sign for sign in signs if sign.kind not in (SWEEP, COLLECT, STUDY, BUILD))
     return signs
@@ -103,11 +124,14 @@ def _search(job: Job, named: Found, found: Found, explore: bool, decider_after: 
     """The class of a job with no sign of deciding, reviewing or building."""
     if WRITE in found and not explore and SWEEP not in named and COLLECT not in named:
         return "unclear", "it writes something that may be a conclusion"
-    if len(job.phases) > 1 and job.phase == job.phases[-1]:
-        if any(word in w.SUMMING_UP for _, word in found.values()):
-            return "decide", "the last phase sums up the others"
-        if SWEEP not in named and COLLECT not in named:
+    last = len(job.phases) > 1 and job.phase == job.phases[-1]
+    if last and any(word in w.SUMMING_UP for _, word in found.values()):
+        return "decide", "the last phase sums up the others"
+    if SWEEP not in named and COLLECT not in named:
+        if last:
             return "unclear", "the last phase may be the script's conclusion"
+        if not explore and not decider_after and STUDY in found and found[STUDY][1] in w.ANALYSING:
+            return "unclear", "an analysis that nothing checks may be a judgement"
     for signs in (named, found):
         if SWEEP in signs:
             return "sweep", _says(signs[SWEEP], "finds or reads")
@@ -115,7 +139,7 @@ def _search(job: Job, named: Found, found: Found, explore: bool, decider_after: 
             return "collect", _says(signs[COLLECT], "is one mechanical pass")
     if explore:
         return "sweep", "Explore searches, and nothing says that this one decides"
-    if STUDY in found and decider_after:
+    if STUDY in named and decider_after:
         return "sweep", _says(found[STUDY], "reads for a later phase that decides")
     return "unclear", "nothing says what kind of work it is"
 

@@ -1,16 +1,10 @@
 """Just enough grammar to tell a command from a noun, and from its negation."""
 
-from itertools import compress, count
-
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.verbs import DECIDING, LOOKING, REVIEW, VERBS
 
 # A command or its negation stands after one of these, or after an adverb.
 LEADS = w.JOINERS | w.FILLERS | w.NEGATORS | {".", "x", "to", "you", "me", "us", "lets", "should", "will"}
-
-
-def positions(words: list[str], wanted: set[str]) -> list[int]:
-    return list(compress(count(), map(wanted.__contains__, words))) if wanted else []
 
 
 def rest_of_sentence(words: list[str], at: int, limit: int) -> list[str]:
@@ -41,14 +35,18 @@ def is_command(words: list[str], at: int) -> bool:
     kind = VERBS[word].kind
     weighty = kind in DECIDING or kind == REVIEW
     if before == ".":
-        return at == 1 or word not in w.ALSO_NOUNS or kind in LOOKING or after not in w.THINGS
+        if word not in w.ALSO_NOUNS or kind in LOOKING:
+            return True
+        if after in (".", "is", "of"):  # a field's name, as in "Scope: src"
+            return kind == REVIEW
+        return at == 1 or after not in w.THINGS
     if before == "to":
         lead = words[start - 1]
         if lead in w.ASSIGNING:
             return True
         # "I need to add X" is the parent's work, but "read it to decide" may well be this job's.
         if weighty:
-            return lead not in w.NOT_A_PURPOSE and after not in w.THINGS
+            return lead not in w.NOT_A_PURPOSE and after in w.OBJECTS and word not in ("plan", "design")
         return word == "understand" or (kind in LOOKING and lead in ("need", "want"))
     if before in w.JOINERS or before == "x":
         if word in w.ALSO_NOUNS:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from effortwise.policy.reader import words as w
-from effortwise.policy.reader.clauses import LEADS, is_command, is_negated, positions, rest_of_sentence
-from effortwise.policy.reader.questions import asks_for_judgement, asks_for_review
-from effortwise.policy.reader.text import is_foreign, opening_words
+from effortwise.policy.reader.clauses import LEADS, is_command, is_negated, rest_of_sentence
+from effortwise.policy.reader.questions import CUES, read_cue
+from effortwise.policy.reader.text import OPENING, is_foreign, opening_words
 from effortwise.policy.reader.verbs import (
     BUILD,
     CHECK,
@@ -28,7 +28,8 @@ FOREIGN = Sign(DOUBT, "is not all in English")
 MORE_THAN_IT_SAYS = Sign(DOUBT, "asks for more than a search")
 _INTRODUCTIONS = frozenset({"are", "youre", "as", "role"})
 _EARLY = 60  # words
-_WATCHED = frozenset(VERBS) | _INTRODUCTIONS
+_WATCHED = frozenset(VERBS) | _INTRODUCTIONS | CUES
+_SENTENCE_OPENERS = w.YES_NO - {"should", "would"}
 
 
 class Opening(NamedTuple):
@@ -40,30 +41,30 @@ class Opening(NamedTuple):
 
 def read_opening(prompt: str) -> Opening:
     words = opening_words(prompt)
-    present = set(words)
     signs = _heading(words)
+    cues = []
     late = False
-    for at in positions(words, present & _WATCHED):
-        late = late or (not signs and at > _EARLY)
-        before = words[at - 1]
-        if words[at] in _INTRODUCTIONS:
+    for at in [at for at, word in enumerate(words) if word in _WATCHED]:
+        word, before = words[at], words[at - 1]
+        if word in CUES and (before == "." or word not in _SENTENCE_OPENERS):
+            cues.append(at)
+        if word in VERBS:
+            late = late or (not signs and at > _EARLY)
+            leads = before in LEADS or before[-2:] == "ly" or words[at + 1] in w.ASKING
+            if leads and (sign := _verb(words, at, signs)):
+                if sign.kind in DECIDING and sign.word not in w.REVIEWING:
+                    return Opening((sign,))
+                signs.append(sign)
+        elif word in _INTRODUCTIONS:
             signs += _role(words, at)
-        elif before not in LEADS and before[-2:] != "ly" and words[at + 1] not in w.ASKING:
-            continue
-        elif sign := _verb(words, at, signs):
-            signs.append(sign)
-            if sign.kind in DECIDING and sign.word not in w.REVIEWING:
-                return Opening((sign,))
-    building = any(sign.kind == BUILD for sign in signs[:1])
-    if not building and asks_for_judgement(words, present):
-        signs.append(Sign(DECIDE, "question"))
-    if not building and asks_for_review(words, present):
-        signs.append(Sign(REVIEW, "review"))
+    if not signs or signs[0].kind != BUILD:  # a builder's brief describes what is wrong
+        signs += filter(None, [read_cue(words, at) for at in cues])
     if words[1] in w.QUESTIONS:
         signs.append(Sign(SWEEP if words[1] == "where" else STUDY, words[1]))
-    if is_foreign(present):
+    present = set(words)
+    if is_foreign(present, prompt[: 2 * OPENING].isascii()):
         signs.append(FOREIGN)
-    return Opening(tuple(signs), not w.SECURITY.isdisjoint(present), "read-only" in present, late)
+    return Opening(tuple(signs), not present.isdisjoint(w.SECURITY), "read-only" in present, late)
 
 
 def _heading(words: list[str]) -> list[Sign]:
@@ -74,7 +75,8 @@ def _heading(words: list[str]) -> list[Sign]:
     line = rest_of_sentence(words, start, 7)
     if not 0 < len(line) < 7 or line[0] in VERBS or not w.ENGLISH.isdisjoint(line) or line[-1] in w.THINGS:
         return []
-    return [NAMES[word] for word in line if word in NAMES and NAMES[word].kind in (VERIFY, DECIDE, REVIEW)]
+    signs = [NAMES[word] for word in line if word in NAMES and word not in w.TOPICS and word != "scope"]
+    return [sign for sign in signs if sign.kind in (VERIFY, DECIDE, REVIEW)]
 
 
 def _role(words: list[str], at: int) -> list[Sign]:
@@ -118,7 +120,7 @@ def _verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
         return _changing(sign, rest, earlier)
     if sign.kind == WRITE:
         return _writing(sign, rest, first=not earlier)
-    if _seeks_defects(rest) or (sign.word in w.INSPECTING and _inspects(rest)):
+    if _seeks_defects(sign, rest) or (sign.word in w.INSPECTING and _inspects(rest)):
         return Sign(REVIEW, "defects")
     if sign.kind == CHECK:
         return _checking(sign, rest, first=not earlier)
@@ -158,9 +160,13 @@ def _inspects(rest: list[str]) -> bool:
     return rest[:1] == ["over"] or not (w.PROPOSED.isdisjoint(rest[:4]) and w.SECURITY.isdisjoint(rest))
 
 
-def _seeks_defects(rest: list[str]) -> bool:
+def _seeks_defects(sign: Sign, rest: list[str]) -> bool:
     if w.DEFECTS.isdisjoint(rest) or "logs" in rest or "log" in rest:
         return False
+    if sign.kind == COLLECT and sign.word not in ("list", "enumerate"):  # someone else found them
+        return False
+    if sign.word not in w.HUNTING:  # "report the errors" repeats what a tool printed
+        rest = [word for word in rest if word != "errors"]
     padded = ["", *rest, ""]
     return any(
         word in w.DEFECTS and before not in w.TRACKED and before != "dependency" and after not in w.THINGS
@@ -185,7 +191,9 @@ def _writing(sign: Sign, rest: list[str], first: bool) -> Sign | None:
 
 def _checking(sign: Sign, rest: list[str], first: bool) -> Sign | None:
     claim = not {"that", "against", "claim", "claims"}.isdisjoint(rest[:1] if sign.word != "check" else rest)
-    if first or claim or sign.word in ("ensure", "reason", "reproduce", "correct"):
+    if first and not claim and (sign.word in w.WEAK or rest[:1] == ["out"] or "exists" in rest):
+        return sign
+    if first or (claim and sign.word != "ensure") or sign.word in ("reproduce", "correct"):
         return Sign(VERIFY, sign.word)
     if sign.word == "select" and w.SORT_KEYS.isdisjoint(rest[:4]):
         return MORE_THAN_IT_SAYS

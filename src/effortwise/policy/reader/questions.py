@@ -1,26 +1,27 @@
 """Spots a request for a judgement that uses no deciding verb: "is it safe?", "do a review of"."""
 
 from effortwise.policy.reader import words as w
-from effortwise.policy.reader.clauses import positions, rest_of_sentence
+from effortwise.policy.reader.clauses import rest_of_sentence
+from effortwise.policy.reader.verbs import DECIDE, REVIEW, Sign
 
-_CUES = w.QUALITIES | w.JUDGEMENTS | w.CAUSES | w.ASKING | w.YES_NO | w.ALARMS
-_CUES |= {"think", "sense", "root"}
+CUES = w.QUALITIES | w.JUDGEMENTS | w.CAUSES | w.ASKING | w.YES_NO | w.ALARMS
+CUES |= w.EXAMINATIONS | {"think", "sense", "root"}
 _AT_STAKE = w.PERFORMS | w.DEFECTS | w.SECURITY | w.FAILURES
 _OPENERS = w.YES_NO | w.QUESTIONS
 _REACH = 16  # words either side of a cue
 
 
-def asks_for_judgement(words: list[str], present: set[str]) -> bool:
-    return any(_judges(words, at) for at in positions(words, present & _CUES))
+def read_cue(words: list[str], at: int) -> Sign | None:
+    """The sign, if any, that the word of CUES at this place gives."""
+    if words[at] in w.EXAMINATIONS:
+        return Sign(REVIEW, "review") if _names_a_review(words, at) else None
+    return Sign(DECIDE, "question") if _judges(words, at) else None
 
 
-def asks_for_review(words: list[str], present: set[str]) -> bool:
-    """A review named by a noun: "do a thorough review of", "this is an audit"."""
-    return any(
-        words[at + 1] in (".", ",", "of", "on", "for", "pass", "task", "request")
-        and not w.ANNOUNCING.isdisjoint(_sentence(words, at)[0][-4:])
-        for at in positions(words, present & w.EXAMINATIONS)
-    )
+def _names_a_review(words: list[str], at: int) -> bool:
+    """As in "do a thorough review of" and "this is an audit"."""
+    ends = words[at + 1] in (".", ",", "of", "on", "for", "pass", "task", "request")
+    return ends and not w.ANNOUNCING.isdisjoint(_sentence(words, at)[0][-4:])
 
 
 def _judges(words: list[str], at: int) -> bool:
@@ -28,7 +29,8 @@ def _judges(words: list[str], at: int) -> bool:
     if word in w.YES_NO:
         return _is_open_question(words, at)
     if word in w.JUDGEMENTS:
-        return after not in w.THINGS and w.NEGATORS.isdisjoint(words[max(at - 3, 0) : at])
+        quoted = not {"extract", "count", "fetch", "official"}.isdisjoint(_sentence(words, at)[0])
+        return not quoted and after not in w.THINGS and w.NEGATORS.isdisjoint(words[max(at - 3, 0) : at])
     if word in w.ALARMS:
         return True
     if word == "root":

@@ -60,12 +60,14 @@ def has_foreign_letters(text: str, allowed: int = 0) -> bool:
     return sum(map(str.isalpha, rest)) > allowed
 
 
-def is_foreign(present: set[str]) -> bool:
+def is_foreign(present: set[str], only_ascii: bool) -> bool:
     """Whether some of the opening is in another language, where it may ask for anything."""
     english = len(present & ENGLISH)
     # English text may hold a name with an accent, or one word that another language shares.
     allowed = 1 if english > 2 else 0
-    if len(present & FOREIGN) > allowed or has_foreign_letters("".join(present), allowed):
+    if len(present & FOREIGN) > allowed or (
+        not only_ascii and has_foreign_letters("".join(present), allowed)
+    ):
         return True
     if english > 3:
         return False

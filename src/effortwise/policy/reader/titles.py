@@ -38,6 +38,7 @@ def read_agent(agent: str) -> Signs:
     return read_name(agent.rpartition(":")[2]) or read_name(agent)
 
 
+@lru_cache(maxsize=512)
 def read_label(label: str) -> Signs:
     """In "Find the review comments", what follows the verb is subject matter."""
     label = label[:TITLE].strip()
@@ -52,9 +53,10 @@ def read_label(label: str) -> Signs:
 
 
 def _every_word(name: str, words: list[str]) -> Signs:
-    signs = [_title_sign(word, words) for word in words if word in NAMES]
-    if signs and signs[0].kind in LOOKING and words[0] in NAMES:
-        signs[1:] = [_title_sign(word, words) for word in words[1:] if word in NAMES and word not in w.TOPICS]
+    known = [word for word in words if word in NAMES]
+    if len(known) > 1 and _has_a_topic(words):
+        known = [word for word in known if word not in w.TOPICS]
+    signs = [_title_sign(word, words) for word in known]
     if has_foreign_letters(name[:TITLE]) or not w.FOREIGN.isdisjoint(words):
         signs.append(FOREIGN)
     if not any(sign.kind == BUILD for sign in signs):
@@ -67,12 +69,24 @@ def _every_word(name: str, words: list[str]) -> Signs:
     return tuple(sign for sign in signs if sign.kind != STEP)
 
 
+def _has_a_topic(words: list[str]) -> bool:
+    """Whether this is shaped like "read:plan", "spec-parser" or "Design review"."""
+    if "and" in words or "then" in words:
+        return False
+    first, last = (_title_sign(word, words).kind if word in NAMES else None for word in (words[0], words[-1]))
+    return (
+        REVIEW in (first, last) or first in LOOKING or (last in LOOKING and words[-1].endswith(("er", "or")))
+    )
+
+
 def _title_sign(word: str, words: list[str]) -> Sign:
     sign = NAMES[word]
     if sign.word in w.DECIDING_TITLES:
         return Sign(DECIDE, sign.word)
     if sign.word == "test":  # the subject of "test-writer" and "run tests", the job of "Test"
-        return Sign(DECIDE if word == "tester" or words == ["test"] else STEP, "test")
+        return Sign(CHECK if word == "tester" or words == ["test"] else STEP, "test")
+    if sign.word in w.WEAK:
+        return Sign(CHECK, sign.word)
     if sign.kind == CHECK:
         return Sign(VERIFY if sign.word == "check" else DECIDE, sign.word)
     if sign.kind == WRITE and (sign.word == "build" or not w.ARTEFACTS.isdisjoint(words)):

@@ -48,7 +48,7 @@ DEFECTS = _words(
     regressions inconsistencies violations gaps risks leak leaks race races deadlock deadlocks pitfalls holes
     antipatterns anti-patterns vulnerability vulnerabilities vulns issues bottlenecks contradictions
     discrepancies inaccuracies oversights concerns correctness injection xss csrf ssrf exploits
-    misconfigurations errors bypasses off-by-one"""
+    misconfigurations inefficiencies improvements duplication errors bypasses off-by-one"""
 )
 # Before "issues", these mean a tracker's.
 TRACKED = _words("github gitlab jira linear open closed recent sentry known reported upstream")
@@ -71,7 +71,8 @@ COPULAS = _words("is are be its isnt arent was were looks look seems seem whats 
 AFTER_A_QUALITY = _words(". , to or and for enough under given with in before here against when")
 ASKING = _words("whether if which")
 PERFORMS = _words(
-    "correctly properly holds hold satisfies satisfy meets meet should violates breaks break best better match matches"
+    """correctly properly holds hold satisfies satisfy meets meet should violates breaks break best better
+    match matches"""
 )
 JUDGEMENTS = _words(
     """verdict verdicts recommendation recommendations tradeoff tradeoffs trade-off trade-offs pros rootcause
@@ -110,7 +111,7 @@ SUMMING_UP = _words("summarize summarise summary digest explain describe outline
 LAST_WORDS = _words("review audit check verdict assessment judge critique synthesis decision diagnosis")
 # Decide in a phase or a label, though a prompt uses them for anything.
 DECIDING_TITLES = _words("report answer respond")
-JUDGING = _words("decide decision triage evaluate assess score grade")
+JUDGING = _words("decide decision triage evaluate assess score grade redteam attack adversarial reproduce")
 # A builder tries its own work; that does not make it a verifier.
 SELF_CHECKS = _words("verify validate confirm check ensure test doublecheck resolve merge reproduce think")
 
@@ -123,8 +124,8 @@ REVIEWING = _words(
 SORTING = _words("rank rate score grade assess pick choose select estimate prioritize prioritise")
 # ...when they are about one of these.
 SORT_KEYS = _words(
-    """relevance relevant source sources credibility category categories confidence recency recent date size
-    count frequency official primary over"""
+    """relevance relevant source sources credibility severity category categories confidence recency recent
+    date size count frequency official primary over"""
 )
 JUDGED = _words("or it them each finding findings claim claims change changes pr patch")
 EXISTENCE = _words("exist exists there any already has have uses use used supports contains present defined")
@@ -137,10 +138,19 @@ TOPICS = _words(
 REVISING = _words("revise update improve rewrite polish document extend change")
 # In a search's later steps, only these mean that files change: "add a note on each" does not.
 EDITING = _words(
-    "implement fix refactor edit modify patch migrate rename remove delete replace rewrite repair update apply"
+    """implement fix refactor edit modify patch migrate rename remove delete replace rewrite repair update
+    apply"""
 )
 INSPECTING = _words("scan sweep inspect examine analyze analyse probe look")
 PROPOSED = _words("diff pr patch proposal draft plan solution")
+
+# These decide unless the job is plainly mechanical: "Merge" may join two lists or two opinions.
+WEAK = _words("resolve merge combine aggregate filter reduce test determine figure spec feedback approach")
+# A finder adds these to what it finds, and the verifier after it has the last word.
+ANNOTATING = _words("suggest estimate rate prioritize prioritise think check")
+HUNTING = _words("find look check spot identify search scan flag")
+ANALYSING = _words("analyze analyse analysis analyst investigate examine inspect")
+JOB_TITLES = _words("dev develop engineer coder programmer")
 
 # Common in English and in no other language.
 ENGLISH = _words(
