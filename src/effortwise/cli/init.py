@@ -87,7 +87,7 @@ def _ask_action(cwd: str, path: str) -> str:
 
 
 def _ask_profile(default: str) -> str:
-    click.echo("A profile sets how much subagents save. Verifying and planning keep your session's model.\n")
+    click.echo("Choose how much subagents save. Work classed as judging is never moved down.\n")
     for name, meaning in PROFILES.items():
         click.echo(f"  {name:<8}{meaning}")
     return str(click.prompt("\nProfile", type=click.Choice(PROFILES, case_sensitive=False), default=default))
@@ -111,4 +111,4 @@ def _report(done: "Installation") -> None:
     click.echo("\n".join(map(printable, lines)))
     for warning in done.warnings:
         warn(warning)
-    click.echo("\nStart a new `claude` session to use it. To check it first, run: effortwise doctor")
+    click.echo("\nStart a new `claude` session to use it. Check it with: effortwise doctor")
