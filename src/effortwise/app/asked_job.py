@@ -85,7 +85,7 @@ def _word(written: str | None) -> str | None:
 
 
 def _one_of(written: str | None, field: str, choices: tuple[str, ...]) -> str | None:
-    word = _word(written)
+    word = _word(written) if written else None
     if word is None or word in choices:
         return word
     raise InputError(f'{field}: "{printable(word, 60)}" is not known. {suggestion(word, choices)}')

@@ -1,8 +1,9 @@
 """`effortwise decide`"""
 
+import io
 import sys
 from codecs import BOM_UTF8
-from typing import BinaryIO
+from typing import Any
 
 import click
 import msgspec
@@ -15,11 +16,27 @@ from effortwise.support.errors import InputError
 MAX_LINE_BYTES = 16 << 20
 
 
+class _FlushBeforeReading(io.RawIOBase):
+    """Sends the answers before any read that could wait: at once for a conversation, in bulk for a file."""
+
+    def __init__(self, source: io.BufferedReader) -> None:
+        self._source = source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        sys.stdout.buffer.flush()
+        chunk = self._source.read1(len(buffer))  # readinto1 can wait although it has bytes to give
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
 @click.command("decide")
-@click.argument("jobs", metavar="[FILE]", type=click.File("rb"), default="-")
+@click.argument("source", metavar="[FILE]", type=click.File("rb"), default="-")
 @profile_option
 @click.option("--json", is_flag=True, expose_value=False, help="The output is JSON with or without this.")
-def command(jobs: BinaryIO, profile: str | None) -> None:
+def command(source: io.BufferedReader, profile: str | None) -> None:
     """Decide for programs: a JSON job per line in, a decision out.
 
     Reads FILE or standard input, answers each line at once, and changes nothing. In an answer, null
@@ -36,6 +53,7 @@ def command(jobs: BinaryIO, profile: str | None) -> None:
       echo '{"agent": "Explore", "label": "Find callers"}' | effortwise decide
     """
     config, host = policy_here(profile)
+    jobs = io.BufferedReader(_FlushBeforeReading(source), 1 << 16)
     answers, encode = sys.stdout.buffer, msgspec.json.Encoder().encode
     for number, line in enumerate(iter(lambda: jobs.readline(MAX_LINE_BYTES + 1), b""), 1):
         try:
@@ -45,6 +63,7 @@ def command(jobs: BinaryIO, profile: str | None) -> None:
                 continue
             job = as_job(parse(text), host)
         except InputError as error:
-            raise InputError(f"line {number}: {error.cause}", getattr(jobs, "name", None)) from None
+            answers.flush()
+            raise InputError(f"line {number}: {error.cause}", source.name) from None
         answers.write(encode(decide(job, config.policy).as_dict()) + b"\n")
-        answers.flush()
+    answers.flush()

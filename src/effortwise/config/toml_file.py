@@ -6,6 +6,7 @@ from typing import Any
 
 from effortwise.config.checking import Mistake, Trail, check
 from effortwise.config.schema import FILE
+from effortwise.config.syntax_advice import syntax_advice
 from effortwise.support.errors import InputError
 
 MAX_NESTING = 100
@@ -30,7 +31,8 @@ def parse(text: str, path: str) -> dict[str, Any]:
         found = re.match(r"line (\d+)", place)
         line = int(found[1]) if found else len(text.splitlines()) if place else None
         hint = 'Put text in straight quotes, as in profile = "low".' if cause == "Invalid value" else ""
-        raise InputError(f"not valid TOML: {cause}. {hint or 'Correct this line.'}", path, line) from None
+        advice = syntax_advice(text, line, hint or "Correct this line.")
+        raise InputError(f"not valid TOML: {cause}. {advice}", path, line) from None
 
 
 def _refuse_deep_nesting(text: str, path: str) -> None:

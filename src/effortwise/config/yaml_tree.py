@@ -4,6 +4,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 
 from effortwise.config.checking import Trail
+from effortwise.config.syntax_advice import syntax_advice
 from effortwise.support.errors import InputError
 
 MAX_NESTING = 100
@@ -19,8 +20,9 @@ def compose(text: str, path: str) -> Node | None:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
-        advice = "Check its quotes, and indent with spaces."
-        raise InputError(f"not valid YAML: {cause}. {advice}", path, mark and mark.line + 1) from None
+        number = mark.line + 1 if mark else None
+        advice = syntax_advice(text, number, "Check its quotes, and indent with spaces, not tabs.")
+        raise InputError(f"not valid YAML: {cause}. {advice}", path, number) from None
     if len(documents) > 1:
         raise InputError("a second YAML document starts here. Remove the ---.", path, line(documents[1]))
     return documents[0] if documents else None
