@@ -96,7 +96,7 @@ class Router:
         if self.session.config.policy.mode == "observe":
             return Pair()
         applied = changes(ticket.decision, ticket.job, ticket.handed_down)
-        # A job with a model of its own gets that model's default effort, as no rewrite of a step is inherited.
+        # A job with its own model gets that model's default effort, as no rewrite of a step is inherited.
         has_default = not applied.model and not ticket.decision.effort and not untouched(ticket.job).effort
         return Pair() if has_default else applied
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from effortwise.hosts.claude_code.context import SPAWN_TOOLS
-from effortwise.hosts.claude_code.plugin_agents import _installed_folder, _listing
+from effortwise.hosts.claude_code.plugin_agents import installed_folder, plugin_listing
 from effortwise.hosts.claude_code.plugin_files import PLUGIN_ID
 from effortwise.hosts.claude_code.settings import managed_dir, read_object, settings_files, strings, table
 from effortwise.support.errors import InputError
@@ -73,8 +73,8 @@ def rivals(cwd: str, settings: Mapping[str, Any]) -> Iterator[Rival]:
         if not enabled or plugin_id == PLUGIN_ID:
             continue
         name, _, market = plugin_id.rpartition("@")
-        served, _ = _listing(name, market, cwd, settings, read_object)
-        if root := served or _installed_folder(plugin_id, cwd, read_object):
+        served, _ = plugin_listing(name, market, cwd, settings, read_object)
+        if root := served or installed_folder(plugin_id, cwd, read_object):
             yield from _plugin_rivals(plugin_id, os.path.normpath(root))
 
 

@@ -17,8 +17,8 @@ def plugin_agent_paths(
         if not enabled:
             continue
         name, _, market = plugin_id.rpartition("@")
-        folder, entry = _listing(name, market, project, settings, read)
-        root = folder or _installed_folder(plugin_id, project, read)
+        folder, entry = plugin_listing(name, market, project, settings, read)
+        root = folder or installed_folder(plugin_id, project, read)
         if root is None:
             continue
         manifest = read(os.path.join(root, ".claude-plugin", "plugin.json"))
@@ -31,7 +31,7 @@ def _listed_agents(manifest: Mapping[str, Any]) -> list[str]:
     return [agents] if isinstance(agents, str) else strings(agents)
 
 
-def _listing(
+def plugin_listing(
     name: str, market: str, project: str, settings: Mapping[str, Any], read: ReadObject
 ) -> tuple[str | None, Mapping[str, Any]]:
     """The plugin's folder, if a directory marketplace serves it in place, and its entry there."""
@@ -50,7 +50,7 @@ def _listing(
     return None, {}
 
 
-def _installed_folder(plugin_id: str, project: str, read: ReadObject) -> str | None:
+def installed_folder(plugin_id: str, project: str, read: ReadObject) -> str | None:
     """The copy installed for this project, else the one for every project, else any."""
     installed = read(os.path.join(config_dir(), "plugins", "installed_plugins.json"))
     listed = table(installed, "plugins").get(plugin_id)
