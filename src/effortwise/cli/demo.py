@@ -60,7 +60,7 @@ def _show(rows: "list[Row]") -> None:
     out = console()
     out.print(f'"{TASK}"', style="bold")
     out.print(f"Claude Code ran this twice on {SESSION}. Each subagent reached the API as:\n")
-    out.print(_table(rows))
+    out.print(_table(rows, narrow=out.width < 78))
     out.print()
     if wrong := [row for row in rows if not row.ok]:
         for row in wrong:
@@ -77,7 +77,7 @@ def _show(rows: "list[Row]") -> None:
     out.print("\nNext: `effortwise init` applies the policy to your Claude Code.")
 
 
-def _table(rows: "list[Row]") -> "Table":
+def _table(rows: "list[Row]", *, narrow: bool) -> "Table":
     from rich.table import Table
     from rich.text import Text
 
@@ -91,6 +91,8 @@ def _table(rows: "list[Row]") -> "Table":
         why = "pinned" if row.decision.model_choice.source == "pin" else WHY[row.decision.work_class]
         before, after = _pairs(arrived(row.without_policy)), _pairs(arrived(row.with_policy))
         table.add_row(row.job.label, row.job.agent, before, Text(after, style), why)
+    if narrow:
+        del table.columns[1]  # an agent's name cannot wrap
     return table
 
 
