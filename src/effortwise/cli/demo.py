@@ -84,15 +84,13 @@ def _table(rows: "list[Row]", *, narrow: bool) -> "Table":
     from effortwise.app.demo import arrived
 
     table = Table(box=None, pad_edge=False, padding=(0, 2, 0, 0))
-    for heading in ("JOB", "AGENT", "WITHOUT", "WITH POLICY", "WHY"):
+    for heading in ("JOB", *([] if narrow else ["AGENT"]), "WITHOUT", "WITH POLICY", "WHY"):
         table.add_column(heading, overflow="fold", no_wrap=heading.startswith("WITH"))
     for row in rows:
         style = "red" if not row.ok else "green" if row.changed else ""
         why = "pinned" if row.decision.model_choice.source == "pin" else WHY[row.decision.work_class]
         before, after = _pairs(arrived(row.without_policy)), _pairs(arrived(row.with_policy))
-        table.add_row(row.job.label, row.job.agent, before, Text(after, style), why)
-    if narrow:
-        del table.columns[1]  # an agent's name cannot wrap
+        table.add_row(row.job.label, *([] if narrow else [row.job.agent]), before, Text(after, style), why)
     return table
 
 
