@@ -74,6 +74,16 @@ DECIDERS = [
     "This is a code review. List the files first.",
     "Read the test output and work out what went wrong.",
     "Compare both implementations and say which is faster.",
+    "Read the diff and flag anything that looks off.",
+    "Find out what is causing the memory growth.",
+    "Research the options and tell me which one to use.",
+    "Search for anything the previous agent missed.",
+    "Look into this crash.",
+    "List the findings that are false positives.",
+    "Take a critical look at the schema.",
+    "Break the task into subtasks and list them.",
+    "Come up with a plan and list the steps.",
+    "Draft three candidate approaches.",
     "Poke holes in this plan.",
     "Find the config loader; is the fallback a good idea?",
 ]
@@ -106,6 +116,8 @@ SEARCHES = [
     "Search the web for the release notes. Rank by relevance.",
     "Count the errors in yesterday's logs.",
     "List the open issues with the bug label.",
+    "Find how errors are handled in the transport.",
+    "Look at how credentials are resolved.",
     "Where is the retry limit set?",
     "Read the README and summarise the setup steps.",
     "Run the linter and report the output.",
@@ -247,6 +259,19 @@ def test_a_child_workflows_name_says_nothing():
 def test_only_later_phases_count_as_a_decider_after():
     assert [stage(phase, phases=PHASES).decider_after for phase in PHASES] == [True, True, False]
     assert not stage("Fetch", phases=("Plan", "Fetch")).decider_after
+
+
+def test_a_job_outside_the_listed_phases_is_placed_by_its_name():
+    phases = ("Review", "Verify")
+    assert stage("Review round 2", phases=phases).work_class == "review"
+    assert stage(None, label="review:api", phases=phases).work_class == "review"
+    assert stage("Audit", phases=phases).work_class == "decide"
+
+
+def test_looking_into_a_failure_is_a_diagnosis():
+    prompt = "The upload test is failing on CI. Find the code that it runs."
+    assert spawn(prompt, "Investigate the upload path", "Explore") == "decide"
+    assert spawn(prompt, "Find the upload code", "Explore") == "sweep"
 
 
 def test_a_report_decides_but_does_not_verify():

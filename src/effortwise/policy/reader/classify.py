@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from effortwise.policy.reader import words as w
-from effortwise.policy.reader.opening import DOUBT, Opening, read_opening
+from effortwise.policy.reader.opening import Opening, read_opening
 from effortwise.policy.reader.text import title_words
 from effortwise.policy.reader.titles import read_agent, read_label, read_name
 from effortwise.policy.reader.verbs import (
@@ -12,6 +12,7 @@ from effortwise.policy.reader.verbs import (
     COLLECT,
     DECIDE,
     DECIDING,
+    DOUBT,
     REVIEW,
     STEP,
     STUDY,
@@ -44,13 +45,14 @@ def read_class(job: Job) -> Reading:
 
 
 def _later_phases(job: Job) -> tuple[str, ...]:
-    if not job.phase or not job.phases:
-        return ()
     if job.phase in job.phases:
-        return job.phases[job.phases.index(job.phase) + 1 :]
-    phase = job.phase.strip().casefold()
-    titles = [title.strip().casefold() for title in job.phases]
-    return tuple(job.phases[titles.index(phase) + 1 :]) if phase in titles else ()
+        return job.phases[job.phases.index(job.phase or "") + 1 :]
+    if not job.phases or (job.phase or "").startswith("▸"):
+        return ()
+    # "Review round 2", or no phase and the label "review:api", belongs to the script's "Review".
+    own = read_name(job.phase or job.label or "")[:1]
+    places = [at for at, title in enumerate(job.phases) if own and read_name(title)[:1] == own]
+    return job.phases[places[-1] + 1 :] if places else ()
 
 
 def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, str]:
@@ -60,9 +62,11 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         _note(named, "agent type", read_agent(job.agent))
     if job.phase:
         _note(named, "phase", read_name(job.phase))
-    if job.label and VERIFY not in named and DECIDE not in named:
+    evidence = _why_it_decides(job, named, later)
+    if job.label and not evidence:
         _note(named, "label", read_label(job.label))
-    if evidence := _why_it_decides(job, named, later):
+        evidence = _why_it_decides(job, named, later)
+    if evidence:
         return "decide", evidence
 
     opening = read_opening(job.prompt) if job.prompt else Opening()
@@ -84,6 +88,8 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         return "build", _says(found[BUILD], "changes code, tests or docs")
     if REVIEW in found:
         return "review", _says(found[REVIEW], "is a review with a verifier after it")
+    if opening.trouble and not decider_after and STUDY in found and found[STUDY][1] in w.ANALYSING:
+        return "decide", "it looks into a failure, which is a diagnosis"
     return _search(job, named, found, explore, decider_after)
 
 

@@ -5,7 +5,7 @@ from effortwise.policy.reader.clauses import rest_of_sentence
 from effortwise.policy.reader.verbs import DECIDE, REVIEW, Sign
 
 CUES = w.QUALITIES | w.JUDGEMENTS | w.CAUSES | w.ASKING | w.YES_NO | w.ALARMS
-CUES |= w.EXAMINATIONS | {"think", "sense", "root"}
+CUES |= w.EXAMINATIONS | set(w.PHRASES)
 _AT_STAKE = w.PERFORMS | w.DEFECTS | w.SECURITY | w.FAILURES
 _OPENERS = w.YES_NO | w.QUESTIONS
 _REACH = 16  # words either side of a cue
@@ -26,6 +26,8 @@ def _names_a_review(words: list[str], at: int) -> bool:
 
 def _judges(words: list[str], at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
+    if after in w.PHRASES.get(word, ()):
+        return True
     if word in w.YES_NO:
         return _is_open_question(words, at)
     if word in w.JUDGEMENTS:
@@ -33,16 +35,16 @@ def _judges(words: list[str], at: int) -> bool:
         return not quoted and after not in w.THINGS and w.NEGATORS.isdisjoint(words[max(at - 3, 0) : at])
     if word in w.ALARMS:
         return True
-    if word == "root":
-        return after in ("cause", "causes")
-    if word in ("think", "sense"):
-        return before in ("you", "make", "makes")
+    if word in w.PHRASES:
+        return False
     earlier, later = _sentence(words, at)
     if word in w.CAUSES:
         asked = word == "why" and (before == "." or before in w.INVITING)
         return asked or not w.FAILURES.isdisjoint(earlier + later)
     if word in w.ASKING:
         if word != "which" and before in w.INVITING and w.EXISTENCE.isdisjoint(later):
+            return True
+        if word == "which" and "to" in later[1:3] and before in w.INVITING:  # "tell me which one to use"
             return True
         condition = (before, word) in ((".", "if"), (",", "if"), (",", "which"))
         return not condition and not (_AT_STAKE if word == "whether" else w.PERFORMS).isdisjoint(later)

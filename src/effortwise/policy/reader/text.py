@@ -6,7 +6,7 @@ from effortwise.policy.reader.words import ENGLISH, FOREIGN
 OPENING = 700  # characters of a prompt
 TITLE = 120
 
-_PROMPT_MARKS = bytes.maketrans(b'?!;:|)\r#*<>"[]{}', b"\n\n\n.,," + b" " * 10)
+_PROMPT_MARKS = bytes.maketrans(b'?!;:|)\r#*<>"[]{}', b"\n\n\n.,," + b" " * 10).lower()
 _TITLE_MARKS = bytes.maketrans(b"-_/#()[]{}\"'.?!|=+&;,`0123456789", b" " * 32)
 _TYPOGRAPHY = (("’", "'"), ("—", " , "), ("–", " , "), ("“", " "), ("”", " "), ("•", "\n"), ("→", " , "))
 _ASCII = bytes(range(128))
@@ -14,19 +14,21 @@ _ASCII = bytes(range(128))
 
 def opening_words(prompt: str) -> list[str]:
     """Lower-case words, with "." and "," for breaks. Paths and identifiers stay whole, so match nothing."""
-    text = prompt[: 2 * OPENING].lstrip()[:OPENING].lower()
+    text = prompt[: 2 * OPENING].lstrip()[:OPENING]
     if "`" in text:
         parts = text.replace("```", "`").split("`")
         unclosed = parts[-1] if len(parts) % 2 == 0 else ""
         text = " x ".join([*parts[::2], unclosed])
     if not text.isascii():
         for mark, plain in _TYPOGRAPHY:
-            text = text.replace(mark, plain)
-    text = text.encode(errors="replace").translate(_PROMPT_MARKS, b"'").decode()
-    if "(" in text:
-        text = text.replace(" (", ",")
-    # The stops at both ends make it safe to look one word back and two ahead.
-    return f". {text} . .".replace("\n", " . ").replace(". ", " . ").replace(",", " , ").split()
+            if mark in text:
+                text = text.replace(mark, plain)
+    # As bytes, one pass sets the case and the punctuation. The stops at both ends make it safe to look
+    # one word back and two ahead.
+    data = f". {text}\n\n".encode(errors="replace").translate(_PROMPT_MARKS, b"'")
+    if b"(" in data:
+        data = data.replace(b" (", b",")
+    return data.replace(b"\n", b" . ").replace(b". ", b" . ").replace(b",", b" , ").decode().split()
 
 
 def title_words(title: str) -> list[str]:
@@ -48,7 +50,7 @@ def _is_code(chunk: str) -> bool:
 
 
 def _split_camel(chunk: str) -> str:
-    if chunk[1:].islower() or chunk.isupper():
+    if chunk[1:] == chunk[1:].lower() or chunk.isupper():
         return chunk
     return "".join(f" {c}" if c.isupper() and chunk[i - 1].islower() else c for i, c in enumerate(chunk))
 
@@ -60,17 +62,15 @@ def has_foreign_letters(text: str, allowed: int = 0) -> bool:
     return sum(map(str.isalpha, rest)) > allowed
 
 
-def is_foreign(present: set[str], only_ascii: bool) -> bool:
+def is_foreign(words: list[str], present: frozenset[str], only_ascii: bool) -> bool:
     """Whether some of the opening is in another language, where it may ask for anything."""
     english = len(present & ENGLISH)
     # English text may hold a name with an accent, or one word that another language shares.
     allowed = 1 if english > 2 else 0
-    if len(present & FOREIGN) > allowed or (
-        not only_ascii and has_foreign_letters("".join(present), allowed)
-    ):
+    if len(present & FOREIGN) > allowed or (not only_ascii and has_foreign_letters("".join(words), allowed)):
         return True
-    if english > 3:
+    if english > 3 or english * 7 >= len(words):
         return False
-    plain = [word for word in present if len(word) > 1 and word.isalpha()]
+    plain = [word for word in set(words) if len(word) > 1 and word.isalpha()]
     known = english + sum(word in NAMES for word in plain)
     return len(plain) > 1 and known * 7 < len(plain)

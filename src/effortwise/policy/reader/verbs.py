@@ -13,6 +13,7 @@ CHECK = "check"  # decides when it is the task, but is also a step of most searc
 WRITE = "write"  # code or a verdict, by its object
 STUDY = "study"  # a search, if something else says so
 STEP = "step"  # starts any kind of job
+DOUBT = "doubt"  # its word is the reason
 
 DECIDING = frozenset({VERIFY, DECIDE})
 LOOKING = frozenset({SWEEP, COLLECT, STUDY})
@@ -32,9 +33,10 @@ _VERBS = {
         prioritise triage diagnose debug troubleshoot approve reject accept conclude reconcile consolidate
         decompose brainstorm ideate debate argue defend justify orchestrate coordinate supervise finalize
         finalise deliberate think ponder deduce infer hypothesize hypothesise estimate predict devise
-        formulate strategize solve derive settle shortlist nominate attack exploit redteam pentest signoff
-        distill interpret rethink reconsider curate""",
-    REVIEW: "review rereview audit critique criticize criticise hunt proofread scrutinize scrutinise poke",
+        formulate strategize solve derive settle shortlist nominate exploit redteam pentest signoff
+        distill interpret rethink reconsider curate break""",
+    REVIEW: """review rereview audit critique criticize criticise hunt proofread scrutinize scrutinise
+        poke attack""",
     BUILD: """implement reimplement fix refactor add edit modify change update patch migrate port rename
         remove delete replace rewrite scaffold repair apply upgrade bump wire integrate optimize optimise
         simplify develop install configure insert append move revert rebase commit document polish extend

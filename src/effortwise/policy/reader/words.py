@@ -48,7 +48,8 @@ DEFECTS = _words(
     regressions inconsistencies violations gaps risks leak leaks race races deadlock deadlocks pitfalls holes
     antipatterns anti-patterns vulnerability vulnerabilities vulns issues bottlenecks contradictions
     discrepancies inaccuracies oversights concerns correctness injection xss csrf ssrf exploits
-    misconfigurations inefficiencies improvements duplication errors bypasses off-by-one"""
+    misconfigurations opportunities mismatch mismatches problem typos edge inefficiencies improvements
+    duplication errors bypasses off-by-one"""
 )
 # Before "issues", these mean a tracker's.
 TRACKED = _words("github gitlab jira linear open closed recent sentry known reported upstream")
@@ -83,10 +84,31 @@ FAILURES = _words(
     breaks broke flaky flakes flake slow slower leak leaks leaking bug regression outage incident deadlock
     deadlocks wrong error timeout timeouts panic panics segfault intermittent intermittently corruption"""
 )
+TROUBLE = _words("bug failing fails crash crashes crashing hangs flaky broken regression outage unexpectedly")
 CAUSES = _words("why cause causes caused causing")
-ALARMS = _words("wrong suspicious risky unsafe incorrect incorrectly buggy exploitable vulnerable violated")
-CHOICES = _words("way approach option fit choice one idea design")
-INVITING = _words("me us determine say state conclude out explain")
+ALARMS = _words(
+    """wrong suspicious risky riskiest unsafe incorrect incorrectly buggy exploitable vulnerable violated
+    concerning problematic questionable missed overlooked implications positives go/no-go critically causing
+    dangerous fragile misleading"""
+)
+CHOICES = _words("way approach option fit choice one idea design library tool solution strategy candidate")
+# Pairs of words that ask for a judgement, though neither does alone.
+PHRASES = {
+    "looks": _words("off odd"),
+    "critical": _words("look eye"),
+    "sanity": _words("check"),
+    "double": _words("check"),
+    "fact": _words("check"),
+    "root": _words("cause causes"),
+    "come": _words("up"),
+    "weigh": _words("in"),
+    "could": _words("improve simplify break"),
+    "your": _words("take view call assessment evaluation analysis conclusion"),
+    "make": _words("sense"),
+    "makes": _words("sense"),
+    "you": _words("think agree believe"),
+}
+INVITING = _words("me us determine say state conclude out explain investigate analyze analyse identify")
 EXAMINATIONS = _words("review audit critique assessment evaluation verification diagnosis")
 ANNOUNCING = _words("a an this your do perform conduct")
 PEOPLE = _words("we i you")
@@ -95,7 +117,8 @@ PEOPLE = _words("we i you")
 CONCLUSIONS = _words(
     """plan report verdict recommendation recommendations proposal design strategy assessment review answer
     brief synthesis decision conclusion roadmap spec specification architecture summary analysis critique
-    evaluation ranking memo adr rfc approach call judgement judgment postmortem sure case"""
+    evaluation ranking memo adr rfc approach call judgement judgment postmortem approaches options ideas
+    results sure case"""
 )
 FINDINGS = _words("findings reviews verdicts results reports votes")
 ARTEFACTS = _words(
