@@ -14,7 +14,7 @@ from helpers.terminal import interactive
 from effortwise.app.decision_log import log_path
 from effortwise.hosts.claude_code import plugin_files
 from effortwise.hosts.claude_code.install import install
-from effortwise.hosts.claude_code.rehearsal.script import marked, spawn
+from effortwise.hosts.claude_code.rehearsal.script import Call, marked, spawn
 
 SESSION = ("--model", "opus", "--effort", "high")
 SEARCH = "Find the callers of parse_date."
@@ -139,6 +139,7 @@ def test_agents_defined_by_flag_keep_their_pins_and_get_their_cells(api, sandbox
         "finder": plain | {"model": "opus"},
         "Explore": plain | {"model": "opus", "effort": "max"},
     }
+    sandbox.agent("finder")
     api.script["main"] = [[spawn(name, name, SEARCH) for name in agents]]
     sandbox.run(START, *SESSION, "--agents", json.dumps(agents))
     assert [api.pairs(name)[0] for name in agents] == ["sonnet/low", "haiku/high", "opus/high", "opus/max"]
@@ -176,3 +177,48 @@ def test_a_fan_out_is_shown_once_and_the_command_explains_it(api, sandbox):
         terminal.submit("/effortwise")
         screen = terminal.wait_for("Latest decisions")
     assert "sweep work" in screen
+
+
+def test_lowering_a_model_never_raises_its_effort(api, sandbox, project):
+    (project / "effortwise.toml").write_text('ceiling = { model = "sonnet" }')
+    api.script["main"] = [spawn("a", "Plan", model="fable")]
+    sandbox.run(START, "--model", "opus", "--effort", "max")
+    assert api.pairs("a") == ["sonnet/medium"]
+
+
+def test_a_judge_or_fork_under_a_scout_gets_the_sessions_pair_come_what_may(api, sandbox, project):
+    def judge_after_breaking_the_policy(request):
+        (project / "effortwise.toml").write_text("profile = ")
+        return spawn("late", "Plan")
+
+    Path(log_path()).mkdir(parents=True)
+    api.script["main"] = [spawn("scout", "general-purpose", SEARCH, description="Find callers")]
+    api.script["scout"] = [spawn("judge", "Plan"), spawn("fork", "fork"), judge_after_breaking_the_policy]
+    sandbox.run(
+        START, *SESSION, "--disallowedTools", "Agent(model:opus)", env={"CLAUDE_CODE_FORK_SUBAGENT": "1"}
+    )
+    assert [api.pairs(name)[0] for name in ("scout", "judge", "fork", "late")] == [
+        "sonnet/low",
+        *["opus/high"] * 3,
+    ]
+
+
+def test_a_ceiling_holds_a_forked_skill(api, sandbox, project):
+    skill = project / ".claude/skills/look/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text(f"---\ndescription: Look\ncontext: fork\neffort: max\n---\n{marked('Look.', 'skill')}")
+    (project / "effortwise.toml").write_text('ceiling = { model = "sonnet", effort = "high" }')
+    api.script["main"] = [Call("Skill", {"skill": "look"})]
+    sandbox.run(START, *SESSION, "--allowedTools", "Skill")
+    assert api.pairs("skill") == ["sonnet/high"]
+
+
+def test_a_rule_added_between_turns_is_seen(api, sandbox):
+    api.script |= {"main": [scout("a"), "First is out."], "again": [scout("b")]}
+    with interactive(sandbox, *SESSION) as terminal:
+        terminal.submit(START)
+        api.wait_for("a")
+        sandbox.settings(permissions={"deny": ["Agent(model:sonnet)"]})
+        time.sleep(2.5)  # for the client to notice the file
+        terminal.submit(marked("Again.", "again"))
+        assert (api.pairs("a")[0], api.wait_for("b").pair) == ("sonnet/low", "opus/low")

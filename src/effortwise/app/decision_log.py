@@ -19,7 +19,7 @@ def log_path() -> str:
     return os.path.join(state_folder(), "decisions.jsonl")
 
 
-def record(
+def new_entry(
     job: Job,
     decision: Decision,
     applied: Pair,
@@ -29,8 +29,8 @@ def record(
     agent_id: str | None = None,
     tool_use_id: str | None = None,
 ) -> Entry:
-    """Append one line. Labels stay out too, since the host makes a missing one from the prompt."""
-    entry: Entry = {
+    """Labels stay out too, since the host makes a missing one from the prompt."""
+    return {
         "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         "session_id": session_id,
         "agent": job.agent or "",
@@ -52,8 +52,15 @@ def record(
         "why": {"model": decision.model_choice.why, "effort": decision.effort_choice.why},
         "denied": decision.denial,
     }
-    append_line(log_path(), json.dumps(entry, separators=(",", ":")))
-    return entry
+
+
+def append(entry: Entry) -> list[str]:
+    """Returns the warning to show, if there is one: a log that fails is no reason to stop routing."""
+    try:
+        append_line(log_path(), json.dumps(entry, separators=(",", ":")))
+    except OSError as error:
+        return [f"{log_path()}: cannot be written: {error.strerror}. Decisions are not being logged."]
+    return []
 
 
 def find(agent_id: str) -> Entry | None:

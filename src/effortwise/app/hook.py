@@ -12,6 +12,7 @@ from effortwise.hosts.claude_code.changes import changes, untouched
 from effortwise.hosts.claude_code.context import SPAWN_TOOLS, HostContext
 from effortwise.hosts.claude_code.hook_protocol import ToolCall
 from effortwise.policy.decision import decide
+from effortwise.policy.efforts import default_effort
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair, family, same_model
 from effortwise.support.errors import InputError
@@ -66,7 +67,7 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     applied = Pair() if reviewed else _sendable(wanted, job, host)
     if call.tool_use_id and (any(applied) or parent):
         hook_memory.remember_unrouted(call.session_id, call.tool_use_id, _unrouted(job, parent))
-    decision_log.record(
+    entry = decision_log.new_entry(
         job,
         decision,
         applied,
@@ -74,8 +75,7 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
         project=config.project,
         tool_use_id=call.tool_use_id,
     )
-
-    messages = _once(call.session_id, *config.warnings)
+    messages = _once(call.session_id, *config.warnings, *decision_log.append(entry))
     if decision.denial:
         return protocol.deny(decision.denial), messages
     messages += _told_of(call, job, decision, applied)
@@ -126,7 +126,7 @@ def _inherited_effort(job: Job, parent: Unrouted) -> str | None:
     model = untouched(job).model
     if model is None or parent.effort_named or same_model(model, parent.model):
         return parent.effort
-    return protocol.default_effort(model)
+    return default_effort(model)
 
 
 def _told_of(call: ToolCall, job: Job, decision: Decision, applied: Pair) -> list[str]:

@@ -2,7 +2,7 @@
 
 from effortwise.policy.classes import automatic, read_job
 from effortwise.policy.declared import Offer, built_in_offer, first_choice, users_offers
-from effortwise.policy.efforts import clamp, supported_efforts
+from effortwise.policy.efforts import clamp, default_effort, supported_efforts
 from effortwise.policy.types import Choice, Decision, Job, Policy, Reading
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above, same_model
 
@@ -83,7 +83,9 @@ def _under_model_ceiling(model: Choice, job: Job, policy: Policy) -> Choice:
 
 
 def _under_effort_ceiling(effort: Choice, job: Job, policy: Policy) -> Choice:
-    running = effort.value or job.session_effort
+    own_model = job.forced_model or job.model or _pin(job.pinned_model)
+    is_apart = own_model and job.session_model and not same_model(own_model, job.session_model)
+    running = effort.value or (default_effort(own_model) if own_model and is_apart else job.session_effort)
     if effort_above(running, policy.ceiling.effort):
         return Choice(policy.ceiling.effort, "ceiling", f"your ceiling lowers {running}")
     return effort

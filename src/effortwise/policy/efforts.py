@@ -31,6 +31,14 @@ def supported_efforts(model: str | None) -> tuple[str, ...]:
     return next((levels for since, levels in thresholds if (*version(model), 0) >= since), ())
 
 
+def default_effort(model: str) -> str:
+    """What a subagent gets when it names no effort and is not on its parent's model."""
+    release = version(model)
+    if family(model) and (not release or release > (5,)):
+        return "medium"
+    return "xhigh" if release == (4, 7) else "high"
+
+
 def clamp(effort: str, supported: tuple[str, ...]) -> str | None:
     """The nearest supported level at or below `effort`, else the lowest. A model without effort gets none."""
     if not supported:

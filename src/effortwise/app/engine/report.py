@@ -5,17 +5,14 @@ from effortwise.app.engine.session import Session
 from effortwise.app.notices import job_name
 from effortwise.app.overview import overview_lines
 from effortwise.hosts.claude_code.mod_events import Message
-from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
 
 def report(session: Session, router: Router, facts: Message) -> str:
-    try:
-        session.refresh(facts)
-        policy = session.config.policy
-        lines = [f"profile {policy.profile}, mode {policy.mode}", "", *overview_lines(policy, session.host)]
-    except InputError as error:
-        lines = [f"{error} Jobs run unchanged until this is fixed."]
+    session.refresh(facts)
+    policy = session.config.policy
+    table = [f"profile {policy.profile}, mode {policy.mode}", "", *overview_lines(policy, session.host)]
+    lines = [session.problem] if session.problem else table
     lines += ["", "Latest decisions" if router.tally.latest else "No job has started in this session yet."]
     for job, decision, _ in router.tally.latest:
         model, effort = decision.model_choice, decision.effort_choice

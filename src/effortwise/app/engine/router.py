@@ -1,19 +1,23 @@
-"""Routing a job through the mod: a decision at its spawn, or at its first step if a fact shows only then."""
+"""Routing a job through the mod: a decision at its spawn, or at its first step if a fact shows only then.
+
+An answer's `model` is applied at the spawn, its `steps` at every request, and its `check` is a model
+that the client's permission rules must allow first.
+"""
 
 import os
 from typing import Any, NamedTuple
 
 from effortwise.app import decision_log
+from effortwise.app.engine import jobs
 from effortwise.app.engine.session import Session
 from effortwise.app.engine.tally import Tally
 from effortwise.hosts.claude_code import mod_events
-from effortwise.hosts.claude_code.changes import changes, inherited_model, untouched
+from effortwise.hosts.claude_code.changes import changes, untouched
 from effortwise.hosts.claude_code.mod_events import Message, named_fields
-from effortwise.policy.decision import decide
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair, family, same_model
 
-UNSEEN_DEFINITION = "its definition is in no file, so a pin could not be seen"
+Answer = dict[str, Any]
 
 
 class Ticket(NamedTuple):
@@ -33,76 +37,73 @@ class Router:
         self._tickets: dict[str, Ticket] = {}
         self._entries: dict[str, decision_log.Entry] = {}
 
-    def spawn(self, message: Message) -> dict[str, Any]:
+    def spawn(self, message: Message) -> Answer:
         self.session.refresh(message["session"])
-        handed_down = mod_events.handed_down(message)
-        job = _without(self._job(message["spawn"], handed_down), message["refused"])
-        decision = decide(job, self.session.config.policy)
-        ticket = Ticket(job, decision, Pair(), handed_down, message["spawn"].get("tool_use_id"))
-        if decision.denial:
+        spawn, handed_down = message["spawn"], mod_events.handed_down(message)
+        job = jobs.at_spawn(spawn, handed_down, self._entry(spawn.get("parentAgentId")), self.session.host)
+        ticket = self._decided(jobs.without(job, message["refused"]), handed_down, spawn.get("tool_use_id"))
+        if ticket.decision.denial:
             self._settle(ticket, None)
-            return {"deny": decision.denial}
+            return {"deny": ticket.decision.denial}
         name = os.urandom(6).hex()  # not a counter, which a restarted engine would hand out again
-        if self._must_wait(job, decision):
-            self._tickets[name] = ticket
+        self._tickets[name] = ticket
+        if self._must_wait(ticket):
             return {"ticket": name, "waits": True}
-        applied = self._changes(ticket)
-        self._tickets[name] = ticket._replace(applied=applied)
-        at_spawn, at_steps = (
-            named_fields(Pair(model=applied.model)),
-            named_fields(Pair(effort=applied.effort)),
-        )
-        return {"ticket": name, **at_spawn, "steps": at_steps}
+        model, effort = ticket.applied
+        # A spawn cannot change a fork's model, or name one that a rule denies but the job would have inherited.
+        if not model or job.fork or family(model) in ticket.job.unavailable:
+            return {"ticket": name, "steps": named_fields(ticket.applied)}
+        return {"ticket": name, "model": model, "check": model, "steps": named_fields(Pair(effort=effort))}
 
-    def started(self, message: Message) -> dict[str, Any]:
+    def first_step(self, message: Message) -> Answer:
+        self.session.refresh(message["session"])
+        name, step = message.get("ticket") or os.urandom(6).hex(), message["step"]
+        running = mod_events.step_pair(step)
+        if waiting := self._tickets.get(name):
+            job = jobs.with_shown_pins(waiting.job, waiting.handed_down, message)
+            handed_down, tool_use_id = waiting.handed_down, waiting.tool_use_id
+        elif entry := self._entry(step["agentId"]):
+            return _resumed(entry, running)
+        elif message.get("listed", {}).get("type", "fork") != "fork":
+            # A forked skill raises no spawn. Its pair is its author's, so only a ceiling applies.
+            job = self.session.host.enrich(Job(model=running.model, effort=running.effort))
+            handed_down, tool_use_id = running, None
+        else:
+            return {}
+        ticket = self._tickets[name] = self._decided(
+            jobs.without(job, message["refused"]), handed_down, tool_use_id
+        )
+        check = {"check": ticket.applied.model} if ticket.applied.model and ticket.decision.model else {}
+        return {"ticket": name, "steps": named_fields(ticket.applied), **check}
+
+    def started(self, message: Message) -> Answer:
         ticket = self._tickets.pop(message["ticket"], None)
         if ticket and message.get("agentId"):
             self._settle(ticket, message["agentId"])
         return {"status": self.tally.status()}
 
-    def first_step(self, message: Message) -> dict[str, Any]:
-        step = message["step"]
-        ticket = self._tickets.get(message.get("ticket", ""))
-        if ticket is None:
-            return self._resumed(step)
-        job = _without(_with_shown_pins(ticket, step, message.get("ownEffort")), message["refused"])
-        ticket = ticket._replace(job=job, decision=decide(job, self.session.config.policy))
-        self._tickets[message["ticket"]] = ticket = ticket._replace(applied=self._changes(ticket))
-        return {"ticket": message["ticket"], "steps": named_fields(ticket.applied)}
+    def _decided(self, job: Job, handed_down: Pair, tool_use_id: str | None) -> Ticket:
+        decision = self.session.decide(job)
+        if job.fork:  # it inherits what its parent would have had without us
+            pairs = zip(untouched(job), handed_down, strict=True)
+            applied = Pair(*(None if wanted == given else wanted for wanted, given in pairs))
+        else:
+            applied = Pair() if decision.deny else changes(decision, job, handed_down)
+        return Ticket(job, decision, applied, handed_down, tool_use_id)
 
-    def _job(self, spawn: Message, handed_down: Pair) -> Job:
-        host = self.session.host
-        parent = self._entry(spawn["parentAgentId"]) if spawn.get("parentAgentId") else None
-        job = host.enrich(mod_events.spawned_job(spawn, _unrouted(parent, handed_down)))
-        if parent and parent["work_class"] in ("collect", "sweep"):
-            job = job._replace(checked=False)
-        if job.fork:
-            return job
-        if job.kind == "workflow":
-            return job._replace(doubt="workflow agents are not read")
-        if spawn.get("isTeammate"):
-            return job._replace(doubt="a teammate takes many jobs")
-        if not mod_events.is_built_in(spawn) and not host.agent_file(spawn["subagentType"]):
-            return job._replace(doubt=UNSEEN_DEFINITION)
-        return job
-
-    def _must_wait(self, job: Job, decision: Decision) -> bool:
-        # A model's default effort, which a ceiling also holds down, shows only in a step.
-        ceiling = self.session.config.policy.ceiling
-        unknown_effort = ceiling.effort and not decision.effort and not untouched(job).effort
-        return not job.fork and bool(job.doubt == UNSEEN_DEFINITION or unknown_effort)
-
-    def _changes(self, ticket: Ticket) -> Pair:
-        if self.session.config.policy.mode == "observe":
-            return Pair()
-        applied = changes(ticket.decision, ticket.job, ticket.handed_down)
-        # A job with its own model gets that model's default effort, as no rewrite of a step is inherited.
-        has_default = not applied.model and not ticket.decision.effort and not untouched(ticket.job).effort
-        return Pair() if has_default else applied
+    def _must_wait(self, ticket: Ticket) -> bool:
+        job = ticket.job
+        # The effort of a job on a model of its own, which a ceiling holds down, is sure only in a step.
+        unsure = (
+            self.session.config.policy.ceiling.effort
+            and not ticket.decision.effort
+            and not untouched(job).effort
+        )
+        return not job.fork and bool(job.doubt == jobs.UNSEEN_DEFINITION or unsure)
 
     def _settle(self, ticket: Ticket, agent_id: str | None) -> None:
         self.tally.add(ticket.job, ticket.decision, ticket.applied)
-        entry = decision_log.record(
+        entry = decision_log.new_entry(
             ticket.job,
             ticket.decision,
             ticket.applied,
@@ -113,42 +114,14 @@ class Router:
         )
         if agent_id:
             self._entries[agent_id] = entry
+        for warning in decision_log.append(entry):
+            self.session.say_once(warning)
 
-    def _entry(self, agent_id: str) -> decision_log.Entry | None:
-        return self._entries.get(agent_id) or decision_log.find(agent_id)
-
-    def _resumed(self, step: Message) -> dict[str, Any]:
-        """An agent that comes back keeps the pair that it started with."""
-        entry = self._entry(step["agentId"])
-        applied = Pair(**entry["applied"]) if entry else Pair()
-        if same_model(applied.model, step["model"]):
-            applied = applied._replace(model=None)
-        return {"steps": named_fields(applied)}
+    def _entry(self, agent_id: str | None) -> decision_log.Entry | None:
+        return (self._entries.get(agent_id) or decision_log.find(agent_id)) if agent_id else None
 
 
-def _unrouted(parent: decision_log.Entry | None, handed_down: Pair) -> Pair:
-    """What a child would inherit if its parent had not been routed."""
-    if parent is None:
-        return handed_down
-    model, effort = parent["untouched"]["model"], parent["untouched"]["effort"]
-    return Pair(
-        handed_down.model if same_model(model, handed_down.model) else model, effort or handed_down.effort
-    )
-
-
-def _without(job: Job, refused: list[str]) -> Job:
-    return (
-        job._replace(unavailable=job.unavailable.union(filter(None, map(family, refused))))
-        if refused
-        else job
-    )
-
-
-def _with_shown_pins(ticket: Ticket, step: Message, own_effort: object) -> Job:
-    """The job, with what its first step shows: a model or effort other than the inherited one is a pin."""
-    job, running = ticket.job, mod_events.step_pair(step)
-    if not job.model and not same_model(running.model, inherited_model(job.agent, ticket.handed_down.model)):
-        job = job._replace(pinned_model=running.model)
-    if not job.effort and (own_effort is not None or not untouched(job).effort):
-        job = job._replace(pinned_effort=job.pinned_effort or str(own_effort or running.effort or "") or None)
-    return job
+def _resumed(entry: decision_log.Entry, running: Pair) -> Answer:
+    """An agent that comes back keeps the pair that it started with."""
+    model, effort = entry["applied"]["model"], entry["applied"]["effort"]
+    return {"steps": named_fields(Pair(None if same_model(model, running.model) else model, effort))}

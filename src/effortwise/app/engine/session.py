@@ -4,6 +4,10 @@ from effortwise.app.overview import stray_overrides
 from effortwise.config.layers import Config, candidate_files, load
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Decision, Job, Policy
+from effortwise.policy.vocabulary import Pair
+from effortwise.support.errors import InputError
 from effortwise.support.files import stamp
 from effortwise.support.text import printable
 
@@ -12,6 +16,7 @@ class Session:
     id: str
     config: Config
     host: HostContext
+    problem: str | None  # what is wrong with the policy's files
 
     def __init__(self) -> None:
         self._root: str | None = None
@@ -29,11 +34,26 @@ class Session:
             self._root = facts["root"]
         stamps: list[object] = [(path, stamp(path)) for path in candidate_files(facts["root"])]
         if stamps != self._stamps:
-            self._stamps = None  # a broken file leaves no earlier policy standing
-            self.config = load(facts["root"])
+            self._load(facts["root"])
             self._stamps = stamps
-            for warning in (*self.config.warnings, *stray_overrides(self.config.policy, self.host)):
-                self.say_once(warning)
+
+    def _load(self, root: str) -> None:
+        try:
+            self.config, self.problem = load(root), None
+        except InputError as error:
+            # Jobs are still followed, so that a judge under an agent routed earlier gets its pair back.
+            self.problem = f"{error} Jobs run unchanged until this is fixed."
+            self.config = Config(Policy(mode="observe"), root, (), (self.problem,), {})
+        for warning in (*self.config.warnings, *stray_overrides(self.config.policy, self.host)):
+            self.say_once(warning)
+
+    def decide(self, job: Job) -> Decision:
+        decision = decide(job, self.config.policy)
+        return (
+            decision._replace(wanted=Pair(), verdict="unmapped", resolved_model=None)
+            if self.problem
+            else decision
+        )
 
     def say(self, line: str) -> None:
         self._lines.append(printable(line))

@@ -1,5 +1,6 @@
 """What Claude Code has to be told, so that a job runs as decided."""
 
+from effortwise.policy.efforts import default_effort
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair, model_above, same_model
 
@@ -31,8 +32,11 @@ def changes(decision: Decision, job: Job, actual: Pair) -> Pair:
     if effort.ours:
         return Pair(model, effort.value)
     # A new model would reset an inherited effort to that model's default.
-    restores = model is not None or actual.effort != job.session_effort
-    return Pair(model, job.session_effort if effort.source == "inherit" and restores else None)
+    if effort.source != "inherit" or (model is None and actual.effort == job.session_effort):
+        return Pair(model)
+    without_us = untouched(job)
+    has_own_model = without_us.model and not same_model(without_us.model, job.session_model)
+    return Pair(model, default_effort(without_us.model or "") if has_own_model else job.session_effort)
 
 
 def _model_change(decision: Decision, job: Job, actual: Pair) -> str | None:

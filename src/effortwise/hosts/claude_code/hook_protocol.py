@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from effortwise.hosts.claude_code.agent_files import DEFAULT_AGENT
 from effortwise.hosts.claude_code.settings import read_object, table
-from effortwise.policy.efforts import version
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import EFFORTS, Pair, family
 
@@ -77,14 +76,6 @@ def as_arguments(pair: Pair, aliases: Mapping[str, str]) -> Pair:
     """The pair in the words that the Agent tool takes. A full model id would fail the spawn."""
     remapped = next((alias for alias, target in aliases.items() if target == pair.model), None)
     return Pair(family(pair.model) or remapped, pair.effort if pair.effort in EFFORTS else None)
-
-
-def default_effort(model: str) -> str:
-    """What the client gives a subagent that is not on its parent's model."""
-    release = version(model)
-    if family(model) and (not release or release > (5,)):
-        return "medium"
-    return "xhigh" if release == (4, 7) else "high"
 
 
 def rewrite(call: ToolCall, pair: Pair) -> dict[str, Any]:

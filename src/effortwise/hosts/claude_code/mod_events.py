@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from effortwise.hosts.claude_code.context import HostContext
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import EFFORTS, Pair
 
@@ -33,8 +34,10 @@ def step_pair(step: Message) -> Pair:
     return Pair(step.get("model"), effort if effort in EFFORTS else None)
 
 
-def is_built_in(spawn: Message) -> bool:
-    return bool(spawn.get("provider", {}).get("plugin") == "engine")
+def shows_its_pins(spawn: Message, host: HostContext) -> bool:
+    """Whether the agent's definition is built in or in a file, where its pins can be read."""
+    built_in = spawn.get("provider", {}).get("plugin") == "engine"
+    return not spawn.get("byFlag") and (built_in or host.agent_file(spawn["subagentType"]) is not None)
 
 
 def named_fields(pair: Pair) -> dict[str, str]:

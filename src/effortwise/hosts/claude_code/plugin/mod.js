@@ -14,6 +14,8 @@ let restsUntil = 0
 let hasWarned = false
 const callEfforts = new Map() // tool_use_id -> the Agent call's own effort, which agent.spawn does not carry
 const lastSteps = new Map() // agent id -> the host's own pair at that loop's latest step
+const definedByFlag = new Set() // agents from --agents or an SDK, which hide a file of the same name
+const memory = new Map()
 const routes = new Map() // agent id -> the engine's answer for it
 
 function start($) {
@@ -49,8 +51,8 @@ async function readPiece($, child, token) {
 async function exchange($, child, message) {
   const id = ++lastId
   const { token } = await child.opening
-  await $.process.send({ token, text: JSON.stringify({ ...message, id }) + '\n' })
-  while (!child.answers.has(id)) await (child.reading ??= readPiece($, child, token))
+  const sent = $.process.send({ token, text: JSON.stringify({ ...message, id }) + '\n' })
+  while (!child.answers.has(id)) await Promise.all([sent, (child.reading ??= readPiece($, child, token))])
   const answer = child.answers.get(id)
   child.answers.delete(id)
   return answer
@@ -102,20 +104,31 @@ function show($, answer) {
   if (answer.status) $.ui.status(answer.status)
 }
 
-async function sessionFacts($) {
+// Each call to the client costs a spawn a round trip, so its answer is kept until the turn or a setting changes.
+function remembered(key, call) {
+  if (!memory.has(key)) memory.set(key, call().catch((error) => (memory.delete(key), Promise.reject(error))))
+  return memory.get(key)
+}
+
+function sessionFacts($) {
+  return remembered('session', () => readSessionFacts($))
+}
+
+async function readSessionFacts($) {
   const [id, root, { env, ...settings }] = await Promise.all([$.session.id(), $.session.root(), $.settings.read()])
   return { id, root, settings } // `env` can hold keys, and the engine has its other variables already
 }
 
-// Permission rules can come from flags that no settings file shows, so the client has the last word on a model.
+// Permission rules can come from flags that no settings file shows, so the client checks a model that the engine picks.
 async function askForAllowedModel($, message, call) {
   const refused = []
   for (;;) {
     const answer = await ask($, { ...message, refused })
-    const model = answer?.model ?? answer?.steps?.model
+    const model = answer?.check
     if (model === undefined) return answer
     if (refused.includes(model)) return undefined
-    const check = await $.tool.check({ tool: 'Agent', input: { ...call, model } })
+    const input = { ...call, model }
+    const check = await remembered(`${call.subagent_type} on ${model}`, () => $.tool.check({ tool: 'Agent', input }))
     if (check.decision === 'allow' || (check.decision === 'ask' && !check.rule?.includes('(model'))) return answer
     refused.push(model)
   }
@@ -127,9 +140,15 @@ function reportStart($, answer, agentId) {
 }
 
 async function routeAtFirstStep($, e, route) {
-  const listed = route?.ticket ? (await $.agent.list()).find((agent) => agent.id === e.agentId) : undefined
-  const message = { event: 'step', step: e, ticket: route?.ticket, ownEffort: listed?.effort }
-  const answer = (await askForAllowedModel($, message, route?.call)) ?? {}
+  const listed = (await $.agent.list()).find((agent) => agent.id === e.agentId)
+  const message = {
+    event: 'step',
+    session: await sessionFacts($),
+    step: e,
+    ticket: route?.ticket,
+    listed: listed && { type: listed.type, effort: listed.effort },
+  }
+  const answer = (await askForAllowedModel($, message, route?.call ?? { description: '', prompt: '' })) ?? {}
   await reportStart($, answer, e.agentId)
   return answer
 }
@@ -145,8 +164,19 @@ export const register = (on) => {
     return next(e)
   })
 
+  on('agent.offer', { source: 'flagSettings' }, ($, e, next) => {
+    definedByFlag.add(e.agent)
+    return next(e)
+  })
+
+  on('classic.ConfigChange', async ($, e, next) => {
+    const result = await next(e)
+    memory.clear()
+    return result
+  })
+
   on('command.run', { command: 'effortwise' }, async ($, e) => {
-    const answer = await ask($, { event: 'report', session: await sessionFacts($) })
+    const answer = await ask($, { event: 'report', session: await readSessionFacts($) })
     return { text: answer?.text ?? 'The engine is not answering. Run "effortwise doctor".', isTextDisplayOnly: true }
   })
 
@@ -165,7 +195,7 @@ export const register = (on) => {
     const message = {
       event: 'spawn',
       session: await sessionFacts($),
-      spawn: { ...e, prompt: call.prompt, effort: callEfforts.get(e.tool_use_id) },
+      spawn: { ...e, prompt: call.prompt, effort: callEfforts.get(e.tool_use_id), byFlag: definedByFlag.has(e.subagentType) },
       parentStep: lastSteps.get(e.parentAgentId ?? MAIN),
     }
     const answer = (await askForAllowedModel($, message, call)) ?? {}
@@ -178,6 +208,7 @@ export const register = (on) => {
 
   on('turn.step', async function* ($, e, next) {
     lastSteps.set(e.agentId ?? MAIN, { model: e.model, effort: e.effort })
+    if (e.agentId === undefined && e.index === 0) memory.clear()
     if (e.agentId === undefined) return yield* next(e)
     let route = routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
