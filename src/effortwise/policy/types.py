@@ -35,6 +35,7 @@ class Job(NamedTuple):
     forced_model: str | None = None  # the host runs this whatever is asked for
     unavailable: frozenset[str] = frozenset()  # families that the host's settings deny or exclude
     aliases: Mapping[str, str] = _EMPTY  # family -> the model id that the host gives it, where remapped
+    may_set: frozenset[str] = frozenset()  # "model" or "effort", if the call may set it out of sight
     doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows
 
@@ -58,6 +59,14 @@ class StageRule(NamedTuple):
     label: str | None = None
 
 
+class Budget(NamedTuple):
+    """Dollar limits, at API prices."""
+
+    workflow_usd: float | None = None  # for each workflow run
+    session_usd: float | None = None  # for all of a session's subagents and workflow agents
+    hard: bool = False  # a spent budget refuses deciders too
+
+
 class Policy(NamedTuple):
     """All layers of configuration, merged."""
 
@@ -71,6 +80,7 @@ class Policy(NamedTuple):
     purposes: Mapping[str, Mapping[str, str]] = _EMPTY  # profile -> harness class -> effort
     classes: Mapping[str, Pair] = _EMPTY
     stages: tuple[StageRule, ...] = ()  # the first that matches wins
+    budget: Budget = Budget()
 
 
 class Reading(NamedTuple):

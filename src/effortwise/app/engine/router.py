@@ -50,7 +50,7 @@ class Router:
         if self._must_wait(ticket):
             return {"ticket": name, "waits": True}
         model, effort = ticket.applied
-        # A spawn cannot change a fork's model, or name one that a rule denies but the job would have inherited.
+        # A spawn cannot change a fork's model, or name a denied one that the job would have inherited.
         if not model or job.fork or family(model) in ticket.job.unavailable:
             return {"ticket": name, "steps": named_fields(ticket.applied)}
         return {"ticket": name, "model": model, "check": model, "steps": named_fields(Pair(effort=effort))}
