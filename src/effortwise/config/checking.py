@@ -11,6 +11,7 @@ from effortwise.support.text import printable
 Trail = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
 MAX_WORD = 300
+MAX_DOLLARS = 1_000_000_000
 _ID_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789-_.:/@[]")
 
 
@@ -36,7 +37,7 @@ def _shown(value: object) -> str:
     if isinstance(value, str):
         return f'"{printable(value, 60)}"'
     kinds = {bool: str(value is True).lower(), dict: "a table", list: "a list", int: "a number"}
-    return kinds.get(type(value), "this value")
+    return kinds.get(int if isinstance(value, float) else type(value), "this value")
 
 
 def _choice(value: object, key: Key, trail: Trail) -> str:
@@ -63,6 +64,16 @@ def _flag(value: object, key: Key, trail: Trail) -> bool:
     if word not in ("true", "false"):
         raise Mistake(trail, f"expected true or false, not {_shown(value)}.")
     return word == "true"
+
+
+def _dollars(value: object, key: Key, trail: Trail) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        advice = "Write it like 2.50, with no quotes or $."
+        raise Mistake(trail, f"expected a number, not {_shown(value)}. {advice}")
+    if not 0 <= value <= MAX_DOLLARS or (value == 0 and key.type == "limit"):
+        lowest = "above 0" if key.type == "limit" else "from 0"
+        raise Mistake(trail, f"expected a number {lowest}, up to {MAX_DOLLARS:,}. {key.help}")
+    return float(value)
 
 
 def _text(value: object, key: Key, trail: Trail) -> str:
@@ -93,10 +104,14 @@ def _table(value: object, key: Key, trail: Trail) -> dict[str, Any]:
     for written, item in _entries(value, key, trail).items():
         name, here = written.strip().lower(), (*trail, written)
         if name not in key.fields:
-            raise Mistake(here, f"unknown key. {suggestion(name, key.fields)}")
+            dotted_name = key.alone and isinstance(item, dict)  # [prices.gpt-5.5] is a table in a table
+            advice = "Put a name with a dot in quotes." if dotted_name else suggestion(name, key.fields)
+            raise Mistake(here, f"unknown key. {advice}")
         if name in checked:
             raise Mistake(here, "given twice. Remove one.")
         checked[name] = check(item, key.fields[name], here)
+    if key.alone in checked and len(checked) > 1:
+        raise Mistake(trail, f"{key.alone} stands alone. Remove it, or the other keys.")
     for group in key.needs:
         if checked.keys().isdisjoint(group):
             raise Mistake(trail, f"incomplete. Add {' or '.join(group)}.")
@@ -120,6 +135,8 @@ _CHECKS: dict[str, Callable[[object, Key, Trail], Any]] = {
     "model": _model,
     "flag": _flag,
     "text": _text,
+    "limit": _dollars,
+    "rate": _dollars,
     "list": _list,
     "table": _table,
     "map": _map,

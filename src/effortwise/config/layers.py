@@ -4,6 +4,7 @@ The fallback hook calls `load` on every spawn, so a parser is imported only when
 """
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from effortwise.config.locations import (
@@ -14,7 +15,7 @@ from effortwise.config.locations import (
     system_file,
     user_file,
 )
-from effortwise.policy.types import AgentRule, Policy, StageRule
+from effortwise.policy.types import AgentRule, Budget, Policy, StageRule
 from effortwise.policy.vocabulary import INHERIT, Pair, family
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
@@ -30,6 +31,8 @@ class Config(NamedTuple):
     files: tuple[str, ...]  # those read, lowest layer first
     warnings: tuple[str, ...]
     origins: Mapping[str, str]  # top-level key -> the highest file that set it
+    prices: Mapping[str, Mapping[str, Any]] = MappingProxyType({})  # by id or glob; the first match wins
+    values: Mapping[str, Any] = MappingProxyType({})  # every key, checked and merged
 
 
 def load(cwd: str, *, profile: str | None = None) -> Config:
@@ -45,7 +48,10 @@ def load(cwd: str, *, profile: str | None = None) -> Config:
     origins = {name: path for path, values in layers.items() for name in values}
     if profile is not None:
         merged["profile"], origins["profile"] = profile_named(profile), FLAG
-    return Config(_policy(merged, layers), project_root(cwd), tuple(layers), tuple(warnings), origins)
+    if prices := _prices(layers):
+        merged["prices"] = prices
+    policy = _policy(merged, layers)
+    return Config(policy, project_root(cwd), tuple(layers), tuple(warnings), origins, prices, merged)
 
 
 def profile_named(word: str) -> str:
@@ -104,7 +110,17 @@ def _policy(merged: dict[str, Any], layers: dict[str, dict[str, Any]]) -> Policy
             for _, values in highest_first
             for stage in values.get("stages", ())
         ),
+        budget=Budget(**merged.get("budget", {})),
     )
+
+
+def _prices(layers: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Entries are taken whole, as one file's `like` cannot be merged with another's rates."""
+    prices: dict[str, dict[str, Any]] = {}
+    for values in reversed(layers.values()):
+        for pattern in sorted(values.get("prices", ()), key=_vagueness):
+            prices.setdefault(pattern, values["prices"][pattern])
+    return prices
 
 
 def _pairs(cells: dict[str, dict[str, str]]) -> dict[str, Pair]:

@@ -11,7 +11,7 @@ _NONE: Mapping[str, str] = MappingProxyType({})
 
 
 class Key(NamedTuple):
-    # choice, model (a choice, or a full id), flag, text, list (of `each`),
+    # choice, model (a choice, or a full id), flag, text, limit (above 0), rate (0 or more), list (of `each`),
     # table (with fixed `fields`) or map (from `names` to `each`)
     type: str
     help: str
@@ -20,6 +20,7 @@ class Key(NamedTuple):
     refused: Mapping[str, str] = _NONE  # words that look like choices, with the reason that they are not
     fields: "Mapping[str, Key]" = MappingProxyType({})
     needs: tuple[tuple[str, ...], ...] = ()  # a table must give one field of each group
+    alone: str = ""  # a field that stands in for all the others of its table
     names: "Key | None" = None
     each: "Key | None" = None
     project: str = "yes"  # whether a project's file may set it: yes, tighten or no
@@ -54,6 +55,27 @@ STAGE = Key(
     },
     needs=(("class",), ("agent", "phase", "label")),
 )
+BUDGET = Key(
+    "table",
+    "Dollar limits, at API prices.",
+    fields={
+        "workflow_usd": Key("limit", "Dollars for each workflow run."),
+        "session_usd": Key("limit", "Dollars for all of a session's subagents and workflow agents."),
+        "hard": Key("flag", "A spent budget refuses deciders too."),
+    },
+    project="tighten",
+)
+RATE = Key("rate", "Dollars per million tokens.")
+PRICE = Key(
+    "table",
+    "Another model's price, or rates of its own.",
+    fields={
+        "like": Key("text", "The id of a model with the same price."),
+        **dict.fromkeys(("input", "output", "cache_read", "cache_write_5m", "cache_write_1h"), RATE),
+    },
+    needs=(("input", "like"), ("output", "like")),
+    alone="like",
+)
 
 KEYS = {
     "profile": PROFILE,
@@ -80,5 +102,13 @@ KEYS = {
     ),
     "classes": Key("map", "Pairs that replace a work class's built-in cell.", names=ROUTED_CLASS, each=PAIR),
     "stages": Key("list", "Rules that set a job's work class. The first match wins.", each=STAGE),
+    "budget": BUDGET,
+    "prices": Key(
+        "map",
+        'Prices by model id or glob, as in [prices."my-model"].',
+        names=Key("text", "A model's id, or a glob."),
+        each=PRICE,
+        project="no",
+    ),
 }
 FILE = Key("table", "A policy file.", fields=KEYS)

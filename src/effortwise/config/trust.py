@@ -6,6 +6,8 @@ from typing import Any
 from effortwise.config.schema import KEYS
 from effortwise.policy.vocabulary import INHERIT, effort_above, family, model_above
 
+_DOLLAR_LIMITS = ("workflow_usd", "session_usd")
+
 
 def restrict(values: Mapping[str, Any], below: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """What a project's file may set on top of the layers `below`, and a complaint about each thing else."""
@@ -16,11 +18,31 @@ def restrict(values: Mapping[str, Any], below: Mapping[str, Any]) -> tuple[dict[
             complaints.append(f"{name} is ignored: a project cannot set it.")
         else:
             allowed[name] = _TIGHTEN[name](value, below.get(name), complaints) if rule == "tighten" else value
-    has_ceiling = any(limit != INHERIT for limit in below.get("ceiling", {}).values())
-    if has_ceiling and allowed.get("mode") == "observe" and below.get("mode") != "observe":
+    held = _limits_in_force(below)
+    if held and allowed.get("mode") == "observe" and below.get("mode") != "observe":
         del allowed["mode"]
-        complaints.append('mode = "observe" is ignored: it would turn your ceiling off.')
+        complaints.append(f'mode = "observe" is ignored: it would turn your {held} off.')
     return {name: value for name, value in allowed.items() if value not in ({}, [])}, complaints
+
+
+def _limits_in_force(values: Mapping[str, Any]) -> str:
+    limits = {
+        "ceiling": any(limit != INHERIT for limit in values.get("ceiling", {}).values()),
+        "budget": any(field in values.get("budget", ()) for field in _DOLLAR_LIMITS),
+    }
+    return " and ".join(name for name, in_force in limits.items() if in_force)
+
+
+def _tighten_budget(asked: dict[str, Any], held: dict[str, Any] | None, complaints: list[str]) -> object:
+    allowed, held = dict(asked), held or {}
+    for field in _DOLLAR_LIMITS:
+        if field in asked and field in held and asked[field] > held[field]:
+            del allowed[field]
+            complaints.append(f"budget.{field} is ignored: a project cannot raise your ${held[field]:,.2f}.")
+    if held.get("hard") and asked.get("hard") is False:
+        del allowed["hard"]
+        complaints.append("budget.hard is ignored: a project cannot soften your budget.")
+    return allowed
 
 
 def _tighten_ceiling(asked: dict[str, str], held: dict[str, str] | None, complaints: list[str]) -> object:
@@ -41,6 +63,7 @@ def _tighten_never(asked: list[str], held: list[str] | None, complaints: list[st
 
 
 _TIGHTEN: dict[str, Callable[[Any, Any, list[str]], object]] = {
+    "budget": _tighten_budget,
     "ceiling": _tighten_ceiling,
     "never": _tighten_never,
 }

@@ -20,5 +20,9 @@ def state_folder() -> str:
     return os.path.join(xdg("XDG_STATE_HOME", ".local", "state"), "effortwise")
 
 
+def cache_folder() -> str:
+    return os.path.join(xdg("XDG_CACHE_HOME", ".cache"), "effortwise")
+
+
 def data_folder() -> str:
     return os.path.join(xdg("XDG_DATA_HOME", ".local", "share"), "effortwise")
