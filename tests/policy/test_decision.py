@@ -2,7 +2,7 @@ import pytest
 
 from effortwise.policy.decision import decide
 from effortwise.policy.efforts import clamp, supported_efforts
-from effortwise.policy.types import AgentRule, Job, Policy, StageRule
+from effortwise.policy.types import AgentRule, Budget, Job, Policy, StageRule
 from effortwise.policy.vocabulary import Pair
 
 SESSION = {"session_model": "claude-fable-5-2", "session_effort": "high"}
@@ -190,3 +190,23 @@ def test_block_mode_lets_a_review_given_to_explore_name_a_strong_model():
 def test_observe_mode_changes_nothing_and_still_says_what_it_wants():
     decision = decide(Job(agent="manager-git"), Policy(mode="observe", ceiling=Pair("sonnet", "low")))
     assert (decision.model, decision.effort, decision.wanted) == (None, None, Pair("sonnet", "low"))
+
+
+def test_a_spent_budget_refuses_all_but_deciders_unless_it_is_hard():
+    def refused(policy):
+        jobs = (SEARCH, REVIEW, {"purpose": "verify-judge"}, {"fork": True})
+        return [decide(Job(**job, budget_left=0), policy).deny for job in jobs]
+
+    assert refused(Policy()) == [True, False, False, True]
+    assert refused(Policy(budget=Budget(hard=True))) == [True] * 4
+    assert refused(Policy(mode="observe", budget=Budget(hard=True))) == [False] * 4
+
+
+def test_a_field_that_the_call_may_set_is_left_alone():
+    policy = Policy(agents=(AgentRule("helper", effort="max"),))
+    assert pair(policy, **EXTRACT, agent="helper", may_set=frozenset({"effort"})) == ("haiku", None)
+
+
+def test_a_rule_that_makes_a_report_decide_does_not_make_it_a_verifier():
+    policy = Policy(stages=(StageRule("decide", phase="Wrap up"),))
+    assert pair(policy, kind="workflow", phase="Review", phases=("Review", "Wrap up")) == (None, None)

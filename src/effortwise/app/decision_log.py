@@ -28,6 +28,7 @@ def new_entry(
     project: str,
     agent_id: str | None = None,
     tool_use_id: str | None = None,
+    run_id: str | None = None,
 ) -> Entry:
     """Labels stay out too, since the host makes a missing one from the prompt."""
     return {
@@ -40,6 +41,7 @@ def new_entry(
         "format": FORMAT_VERSION,
         "agent_id": agent_id,
         "tool_use_id": tool_use_id,
+        "run_id": run_id,
         "project": project,
         "kind": job.kind,
         "phase": job.phase,

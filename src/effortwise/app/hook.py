@@ -4,8 +4,8 @@ import gc
 import sys
 from typing import Any
 
-from effortwise.app import decision_log, hook_memory, notices
-from effortwise.app.hook_memory import Unrouted
+from effortwise.app import decision_log, notices, session_memory
+from effortwise.app.session_memory import Unrouted
 from effortwise.config.layers import load
 from effortwise.hosts.claude_code import hook_protocol as protocol
 from effortwise.hosts.claude_code.changes import changes, untouched
@@ -57,7 +57,7 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     actual = protocol.caller_pair(call)
     job = protocol.job_of(call, actual)
     job = host.enrich(job._replace(agent=job.agent and host.agent_name(job.agent)))
-    if parent := hook_memory.unrouted(call.session_id, protocol.caller_spawn_id(call)):
+    if parent := session_memory.unrouted(call.session_id, protocol.caller_spawn_id(call)):
         job = _as_if_unrouted(job, parent)
     decision = decide(job, config.policy._replace(auto=config.policy.auto and _safe_to_guess(job, host)))
 
@@ -66,7 +66,7 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     reviewed = call.permission_mode not in protocol.UNREVIEWED_MODES
     applied = Pair() if reviewed else _sendable(wanted, job, host)
     if call.tool_use_id and (any(applied) or parent):
-        hook_memory.remember_unrouted(call.session_id, call.tool_use_id, _unrouted(job, parent))
+        session_memory.remember_unrouted(call.session_id, call.tool_use_id, _unrouted(job, parent))
     entry = decision_log.new_entry(
         job,
         decision,
@@ -135,8 +135,8 @@ def _told_of(call: ToolCall, job: Job, decision: Decision, applied: Pair) -> lis
         return [change]
     advice = notices.advice_line(job, decision)
     topic = f"{job.agent} {job.model} {decision.wanted}"
-    return [advice] if advice and hook_memory.first_time(call.session_id, topic) else []
+    return [advice] if advice and session_memory.first_time(call.session_id, topic) else []
 
 
 def _once(session_id: str, *messages: str) -> list[str]:
-    return [printable(message) for message in messages if hook_memory.first_time(session_id, message)]
+    return [printable(message) for message in messages if session_memory.first_time(session_id, message)]

@@ -7,7 +7,7 @@ from effortwise.support.text import printable
 
 
 def job_name(job: Job) -> str:
-    name = job.agent or "agent"
+    name = (job.kind == "workflow" and job.phase) or job.agent or "agent"
     return printable(f"{name} ({job.label})" if job.label else name, 60)
 
 

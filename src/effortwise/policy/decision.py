@@ -2,6 +2,7 @@
 
 from effortwise.policy.classes import automatic, read_job
 from effortwise.policy.declared import Offer, built_in_offer, first_choice, users_offers
+from effortwise.policy.denials import denial
 from effortwise.policy.efforts import clamp, default_effort, supported_efforts
 from effortwise.policy.types import Choice, Decision, Job, Policy, Reading
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above, same_model
@@ -10,6 +11,7 @@ MODEL, EFFORT = 0, 1
 _PINNED = "pinned by the agent's file or the host's variables"
 _FORK = Choice(None, "inherit", "a fork always inherits")
 _NOBODY = Choice(None, "inherit", "no rule names this agent, and auto is off")
+_UNSEEN = Choice(None, "argument", "the call may set this itself")
 _OBSERVING = Choice(None, "inherit", "observe mode changes nothing")
 
 
@@ -17,7 +19,8 @@ def decide(job: Job, policy: Policy) -> Decision:
     """Resolve the job's model and effort, separately: for each, the first source that names it wins."""
     reading = read_job(job, policy)
     if job.fork or job.agent == "fork":
-        return Decision(_FORK, _FORK, Pair(), reading.work_class, reading.evidence, "unmapped", None)
+        refusal = denial(job, policy, reading.work_class, None)
+        return Decision(_FORK, _FORK, Pair(), reading.work_class, reading.evidence, "unmapped", None, refusal)
 
     arguments: list[Offer] = [(Pair(job.model, job.effort), "argument", "the call's own argument")]
     pins: list[Offer] = [(Pair(_pin(job.pinned_model), _pin(job.pinned_effort)), "pin", _PINNED)]
@@ -39,8 +42,8 @@ def decide(job: Job, policy: Policy) -> Decision:
         cells = [built_in]
     resolved = (first_choice(users + cells, MODEL) or _NOBODY).value
     verdict = _verdict(job.model, resolved)
-    denial = _mismatch_denial(job, policy, resolved) if verdict == "mismatch" else None
-    return Decision(model, effort, wanted, reading.work_class, reading.evidence, verdict, resolved, denial)
+    refusal = denial(job, policy, reading.work_class, resolved if verdict == "mismatch" else None)
+    return Decision(model, effort, wanted, reading.work_class, reading.evidence, verdict, resolved, refusal)
 
 
 def _pin(value: str | None) -> str | None:
@@ -62,6 +65,10 @@ def _resolve(
         model = first_choice(untouched, MODEL) or model
     if effort and effort.value is None:
         effort = first_choice(untouched, EFFORT) or effort
+    if "model" in job.may_set and not job.model and not job.forced_model:
+        model = _UNSEEN
+    if "effort" in job.may_set and not job.effort:
+        effort = _UNSEEN
     if model and effort:
         return model, effort
     if job.doubt or not policy.auto:
@@ -115,12 +122,3 @@ def _verdict(declared: str | None, resolved: str | None) -> str:
     if not declared:
         return "missing"
     return "ok" if same_model(declared, resolved) else "mismatch"
-
-
-def _mismatch_denial(job: Job, policy: Policy, resolved: str | None) -> str | None:
-    if policy.mode != "block":
-        return None
-    return (
-        f"AGENT_MODEL_VIOLATION: the policy runs {job.agent} on {resolved}, not {job.model}. "
-        "Call it again without a model."
-    )

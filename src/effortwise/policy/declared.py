@@ -38,11 +38,14 @@ def _matrix_cell(agent: str | None, policy: Policy) -> Pair | None:
     return MATRIX[agent].cells[policy.profile] if agent in MATRIX else None
 
 
-def built_in_offer(job: Job, policy: Policy) -> Offer | None:
-    purpose = job.purpose or next(
+def purpose_of(job: Job, policy: Policy) -> str | None:
+    return job.purpose or next(
         (rule.purpose for rule in matching_rules(job.agent, policy) if rule.purpose), None
     )
-    if purpose:
+
+
+def built_in_offer(job: Job, policy: Policy) -> Offer | None:
+    if purpose := purpose_of(job, policy):
         purpose = purpose if purpose in PURPOSES else FALLBACK_PURPOSE
         borrowed = MATRIX[PURPOSES[purpose]].cells[policy.profile].effort
         effort = policy.purposes.get(policy.profile, {}).get(purpose) or borrowed

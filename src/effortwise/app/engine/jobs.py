@@ -17,8 +17,6 @@ def at_spawn(spawn: Message, handed_down: Pair, parent: Entry | None, host: Host
         job = job._replace(checked=False)
     if job.fork:
         return job
-    if job.kind == "workflow":
-        return host.enrich(job)._replace(doubt="workflow agents are not read")
     if not mod_events.shows_its_pins(spawn, host):
         return host.enrich(job._replace(agent=None))._replace(agent=job.agent, doubt=UNSEEN_DEFINITION)
     return host.enrich(job)._replace(doubt="a teammate takes many jobs" if spawn.get("isTeammate") else None)
@@ -48,6 +46,7 @@ def with_shown_pins(job: Job, handed_down: Pair, message: Message) -> Job:
     running, own_effort = mod_events.step_pair(message["step"]), message.get("listed", {}).get("effort")
     if not job.model and not same_model(running.model, inherited_model(job.agent, handed_down.model)):
         job = job._replace(pinned_model=running.model)
-    if not job.effort and not job.pinned_effort and (own_effort or not untouched(job).effort):
+    unlisted = job.kind == "workflow" and job.doubt == UNSEEN_DEFINITION  # such an agent is never listed
+    if not job.effort and not job.pinned_effort and (own_effort or unlisted or not untouched(job).effort):
         job = job._replace(pinned_effort=str(own_effort) if own_effort else running.effort)
     return job

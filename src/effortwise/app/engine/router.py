@@ -7,11 +7,10 @@ that the client's permission rules must allow first.
 import os
 from typing import Any, NamedTuple
 
-from effortwise.app import decision_log
 from effortwise.app.engine import jobs
+from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.session import Session
-from effortwise.app.engine.tally import Tally
-from effortwise.hosts.claude_code import mod_events
+from effortwise.hosts.claude_code import mod_events, workflow_files
 from effortwise.hosts.claude_code.changes import changes, untouched
 from effortwise.hosts.claude_code.mod_events import Message, named_fields
 from effortwise.policy.types import Decision, Job
@@ -20,32 +19,40 @@ from effortwise.policy.vocabulary import Pair, family, same_model
 Answer = dict[str, Any]
 
 
+class Spawn(NamedTuple):
+    job: Job
+    handed_down: Pair
+    tool_use_id: str | None = None
+    run: str | None = None  # of the workflow
+
+
 class Ticket(NamedTuple):
     """A job between its spawn and its start."""
 
-    job: Job
+    spawn: Spawn
+    job: Job  # as decided, with all that has shown since its spawn
     decision: Decision
     applied: Pair
-    handed_down: Pair
-    tool_use_id: str | None
 
 
 class Router:
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self.tally = Tally(session)
+    def __init__(self, session: Session, roster: Roster) -> None:
+        self._session, self._roster = session, roster
         self._tickets: dict[str, Ticket] = {}
-        self._entries: dict[str, decision_log.Entry] = {}
 
     def spawn(self, message: Message) -> Answer:
-        self.session.refresh(message["session"])
-        spawn, handed_down = message["spawn"], mod_events.handed_down(message)
-        job = jobs.at_spawn(spawn, handed_down, self._entry(spawn.get("parentAgentId")), self.session.host)
-        ticket = self._decided(jobs.without(job, message["refused"]), handed_down, spawn.get("tool_use_id"))
-        if ticket.decision.denial:
+        event, handed_down = message["spawn"], mod_events.handed_down(message)
+        run = event.get("workflow", {}).get("runId")
+        job = jobs.at_spawn(
+            event, handed_down, self._roster.entry(event.get("parentAgentId")), self._session.host
+        )
+        job = job._replace(budget_left=self._roster.meter.budget_left(run))
+        spawn = Spawn(job, handed_down, event.get("tool_use_id"), run)
+        ticket = self._decided(spawn, jobs.without(job, message["refused"]))
+        if ticket.decision.deny and not self._may_yet_decide(spawn):
             self._settle(ticket, None)
             return {"deny": ticket.decision.denial}
-        name = os.urandom(6).hex()  # not a counter, which a restarted engine would hand out again
+        name = _ticket_name()
         self._tickets[name] = ticket
         if self._must_wait(ticket):
             return {"ticket": name, "waits": True}
@@ -55,73 +62,82 @@ class Router:
             return {"ticket": name, "steps": named_fields(ticket.applied)}
         return {"ticket": name, "model": model, "check": model, "steps": named_fields(Pair(effort=effort))}
 
+    def naming(self, message: Message) -> Answer:
+        """The host tells an agent its model's name before the first step, and would name the old one."""
+        waiting = self._tickets.get(message["ticket"])
+        if waiting is None or waiting.job.doubt == jobs.UNSEEN_DEFINITION:
+            return {}
+        job = self._with_script(waiting.spawn, message["agentId"], None)
+        model = self._decided(waiting.spawn, jobs.without(job, message["refused"])).applied.model
+        return {"text": mod_events.model_introduction(model), "check": model} if model else {}
+
     def first_step(self, message: Message) -> Answer:
-        self.session.refresh(message["session"])
-        name, step = message.get("ticket") or os.urandom(6).hex(), message["step"]
-        running = mod_events.step_pair(step)
+        name, agent_id = message.get("ticket") or _ticket_name(), message["step"]["agentId"]
+        running = mod_events.step_pair(message["step"])
         if waiting := self._tickets.get(name):
-            job = jobs.with_shown_pins(waiting.job, waiting.handed_down, message)
-            handed_down, tool_use_id = waiting.handed_down, waiting.tool_use_id
-        elif entry := self._entry(step["agentId"]):
-            return _resumed(entry, running)
+            spawn = waiting.spawn
+            job = jobs.with_shown_pins(
+                self._with_script(spawn, agent_id, running), spawn.handed_down, message
+            )
+        elif entry := self._roster.entry(agent_id) or self._roster.retried(agent_id):
+            # An agent that comes back keeps the pair that it started with.
+            model, effort = entry["applied"]["model"], entry["applied"]["effort"]
+            return {"steps": named_fields(Pair(None if same_model(model, running.model) else model, effort))}
         elif message.get("listed", {}).get("type", "fork") != "fork":
             # A forked skill raises no spawn. Its pair is its author's, so only a ceiling applies.
-            job = self.session.host.enrich(Job(model=running.model, effort=running.effort))
-            handed_down, tool_use_id = running, None
+            job = self._session.host.enrich(Job(model=running.model, effort=running.effort))
+            spawn = Spawn(job, running)
         else:
             return {}
-        ticket = self._tickets[name] = self._decided(
-            jobs.without(job, message["refused"]), handed_down, tool_use_id
-        )
+        ticket = self._tickets[name] = self._decided(spawn, jobs.without(job, message["refused"]))
         check = {"check": ticket.applied.model} if ticket.applied.model and ticket.decision.model else {}
         return {"ticket": name, "steps": named_fields(ticket.applied), **check}
 
     def started(self, message: Message) -> Answer:
         ticket = self._tickets.pop(message["ticket"], None)
         if ticket and message.get("agentId"):
-            self._settle(ticket, message["agentId"])
-        return {"status": self.tally.status()}
+            self._settle(ticket._replace(decision=ticket.decision._replace(denial=None)), message["agentId"])
+        return {"status": self._roster.tally.status()}
 
-    def _decided(self, job: Job, handed_down: Pair, tool_use_id: str | None) -> Ticket:
-        decision = self.session.decide(job)
+    def _with_script(self, spawn: Spawn, agent_id: str, running: Pair | None) -> Job:
+        if spawn.run is None:
+            return spawn.job
+        from effortwise.app.engine import workflow_jobs  # loads a parser, which most sessions never need
+
+        row = workflow_files.started_row(self._session.transcript, spawn.run, agent_id)
+        job = workflow_jobs.described(spawn.job, spawn.run, row and row.phase, running, self._session)
+        return job if row else job._replace(doubt="the host did not record its phase")
+
+    def _may_yet_decide(self, spawn: Spawn) -> bool:
+        """Whether a workflow agent that looks refusable may turn out to be in a deciding phase."""
+        if spawn.run is None:
+            return False
+        from effortwise.app.engine import workflow_jobs
+
+        possible = workflow_jobs.in_each_possible_phase(spawn.job, spawn.run, self._session)
+        return any(not self._session.decide(job).deny for job in possible)
+
+    def _decided(self, spawn: Spawn, job: Job) -> Ticket:
+        decision = self._session.decide(job)
         if job.fork:  # it inherits what its parent would have had without us
-            pairs = zip(untouched(job), handed_down, strict=True)
-            applied = Pair(*(None if wanted == given else wanted for wanted, given in pairs))
-        else:
-            applied = Pair() if decision.deny else changes(decision, job, handed_down)
-        return Ticket(job, decision, applied, handed_down, tool_use_id)
+            pairs = zip(untouched(job), spawn.handed_down, strict=True)
+            return Ticket(
+                spawn, job, decision, Pair(*(None if own == given else own for own, given in pairs))
+            )
+        return Ticket(spawn, job, decision, changes(decision, job, spawn.handed_down))
 
     def _must_wait(self, ticket: Ticket) -> bool:
-        job = ticket.job
+        job, ceiling = ticket.job, self._session.config.policy.ceiling
         # The effort of a job on a model of its own, which a ceiling holds down, is sure only in a step.
-        unsure = (
-            self.session.config.policy.ceiling.effort
-            and not ticket.decision.effort
-            and not untouched(job).effort
-        )
-        return not job.fork and bool(job.doubt == jobs.UNSEEN_DEFINITION or unsure)
+        unsure = ceiling.effort and not ticket.decision.effort and not untouched(job).effort
+        return not job.fork and bool(job.kind == "workflow" or job.doubt == jobs.UNSEEN_DEFINITION or unsure)
 
     def _settle(self, ticket: Ticket, agent_id: str | None) -> None:
-        self.tally.add(ticket.job, ticket.decision, ticket.applied)
-        entry = decision_log.new_entry(
-            ticket.job,
-            ticket.decision,
-            ticket.applied,
-            session_id=self.session.id,
-            project=self.session.config.project,
-            agent_id=agent_id,
-            tool_use_id=ticket.tool_use_id,
+        applied = ticket.applied if agent_id else Pair()
+        self._roster.add(
+            ticket.job, ticket.decision, applied, agent_id, ticket.spawn.tool_use_id, ticket.spawn.run
         )
-        if agent_id:
-            self._entries[agent_id] = entry
-        for warning in decision_log.append(entry):
-            self.session.say_once(warning)
-
-    def _entry(self, agent_id: str | None) -> decision_log.Entry | None:
-        return (self._entries.get(agent_id) or decision_log.find(agent_id)) if agent_id else None
 
 
-def _resumed(entry: decision_log.Entry, running: Pair) -> Answer:
-    """An agent that comes back keeps the pair that it started with."""
-    model, effort = entry["applied"]["model"], entry["applied"]["effort"]
-    return {"steps": named_fields(Pair(None if same_model(model, running.model) else model, effort))}
+def _ticket_name() -> str:
+    return os.urandom(6).hex()  # not a counter, which a restarted engine would hand out again

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 from effortwise.app.engine.report import report
+from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.router import Router
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message
@@ -14,7 +15,8 @@ from effortwise.support.errors import InputError
 class Engine:
     def __init__(self) -> None:
         self.session = Session()
-        self.router = Router(self.session)
+        self.roster = Roster(self.session)
+        self.router = Router(self.session, self.roster)
 
     def answer(self, message: Message) -> dict[str, Any]:
         """Whatever goes wrong, the answer leaves the job as it is, and the person hears of it once."""
@@ -28,7 +30,14 @@ class Engine:
         return {**answer, "id": message["id"], "say": self.session.take_lines()}
 
     def _handle(self, message: Message) -> dict[str, Any]:
+        if "session" in message:
+            self.session.refresh(message["session"])
         match message["event"]:
+            case "naming":
+                return self.router.naming(message)
+            case "used":
+                self.roster.used(message)
+                return {}
             case "spawn":
                 return self.router.spawn(message)
             case "started":
@@ -36,7 +45,7 @@ class Engine:
             case "step":
                 return self.router.first_step(message)
             case "report":
-                return {"text": report(self.session, self.router, message["session"])}
+                return {"text": report(self.session, self.roster)}
         raise InputError('The plugin is from another version of effortwise: run "effortwise init".')
 
 

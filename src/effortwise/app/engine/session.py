@@ -14,24 +14,25 @@ from effortwise.support.text import printable
 
 class Session:
     id: str
+    transcript: str
     config: Config
     host: HostContext
     problem: str | None  # what is wrong with the policy's files
 
     def __init__(self) -> None:
-        self._root: str | None = None
+        self.root = ""
         self._stamps: list[object] | None = None
         self._lines: list[str] = []
         self._said: set[str] = set()
 
     def refresh(self, facts: Message) -> None:
         """Take in what changed since the last job, so that an edit has effect on the next one."""
-        self.id = facts["id"]
-        if facts["root"] == self._root:
+        self.id, self.transcript = facts["id"], facts["transcript"]
+        if facts["root"] == self.root:
             self.host.refresh(facts["settings"])
         else:
             self.host = HostContext(facts["root"], facts["settings"])
-            self._root = facts["root"]
+            self.root = facts["root"]
         stamps: list[object] = [(path, stamp(path)) for path in candidate_files(facts["root"])]
         if stamps != self._stamps:
             self._load(facts["root"])
@@ -58,9 +59,9 @@ class Session:
     def say(self, line: str) -> None:
         self._lines.append(printable(line))
 
-    def say_once(self, line: str) -> None:
-        if line not in self._said:
-            self._said.add(line)
+    def say_once(self, line: str, topic: str | None = None) -> None:
+        if (topic or line) not in self._said:
+            self._said.add(topic or line)
             self.say(line)
 
     def take_lines(self) -> list[str]:

@@ -17,12 +17,15 @@ class Tally:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.latest: deque[tuple[Job, Decision, Pair]] = deque(maxlen=LATEST)
-        self._counts: Counter[Pair] = Counter()
+        self._counts: Counter[str] = Counter()
         self._last_seen: dict[object, float] = {}
 
     def add(self, job: Job, decision: Decision, applied: Pair) -> None:
         self.latest.append((job, decision, applied))
-        self._counts[decision.wanted if any(applied) else Pair()] += 1
+        if decision.deny:
+            self._counts["refused"] += 1
+            return
+        self._counts[f"on {decision.wanted}" if any(applied) and any(decision.wanted) else "unchanged"] += 1
         line = choice_line(job, decision, applied) or advice_line(job, decision)
         # A fan-out gets one line; the status line counts the rest.
         kind, now = (job.agent, job.phase, decision.wanted), time.monotonic()
@@ -31,7 +34,5 @@ class Tally:
         self._last_seen[kind] = now
 
     def status(self) -> str:
-        counts = [
-            f"{n} on {pair}" if any(pair) else f"{n} unchanged" for pair, n in self._counts.most_common(4)
-        ]
-        return printable(f"subagents: {' · '.join(counts)}") if counts else ""
+        counts = " · ".join(f"{count} {outcome}" for outcome, count in self._counts.most_common(4))
+        return printable(f"subagents: {counts}") if counts else ""

@@ -42,3 +42,14 @@ def shows_its_pins(spawn: Message, host: HostContext) -> bool:
 
 def named_fields(pair: Pair) -> dict[str, str]:
     return {field: value for field, value in pair._asdict().items() if value}
+
+
+def tokens_used(usage: Message) -> tuple[int, int, int, int, int]:
+    """A request's input, output, five-minute writes, one-hour writes and cache reads."""
+    hour = usage.get("ephemeral_1h_input_tokens", 0)
+    written = max(usage["cache_creation_input_tokens"] - hour, 0)
+    return usage["input_tokens"], usage["output_tokens"], written, hour, usage["cache_read_input_tokens"]
+
+
+def model_introduction(model: str) -> str:
+    return f"You are powered by the model named {model.title() if model.isalpha() else model}."

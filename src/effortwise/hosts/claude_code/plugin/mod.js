@@ -29,8 +29,8 @@ function stop($, child) {
 }
 
 // A value that the client would refuse must not reach it: that would fail the job.
-function isWellFormed({ id, say, model, deny, steps }) {
-  const texts = [model, deny, steps?.model].every((text) => text === undefined || (typeof text === 'string' && text))
+function isWellFormed({ id, say, model, deny, text, steps }) {
+  const texts = [model, deny, text, steps?.model].every((one) => one === undefined || (typeof one === 'string' && one))
   return Number.isInteger(id) && Array.isArray(say) && texts && [undefined, ...EFFORTS].includes(steps?.effort)
 }
 
@@ -115,8 +115,9 @@ function sessionFacts($) {
 }
 
 async function readSessionFacts($) {
-  const [id, root, { env, ...settings }] = await Promise.all([$.session.id(), $.session.root(), $.settings.read()])
-  return { id, root, settings } // `env` can hold keys, and the engine has its other variables already
+  const [id, root, info, all] = await Promise.all([$.session.id(), $.session.root(), $.session.info(), $.settings.read()])
+  const { env, ...settings } = all // `env` can hold keys, and the engine has its other variables already
+  return { id, root, transcript: info.transcriptPath, settings }
 }
 
 // Permission rules can come from flags that no settings file shows, so the client checks a model that the engine picks.
@@ -206,12 +207,21 @@ export const register = (on) => {
     return started
   })
 
+  on('prompt.attachment', { type: 'model' }, async ($, e, next) => {
+    const route = routes.get(e.agentId)
+    if (!route?.waits) return next(e)
+    const answer = await askForAllowedModel($, { event: 'naming', ticket: route.ticket, agentId: e.agentId }, route.call)
+    return answer?.text ? { text: answer.text } : next(e)
+  })
+
   on('turn.step', async function* ($, e, next) {
     lastSteps.set(e.agentId ?? MAIN, { model: e.model, effort: e.effort })
     if (e.agentId === undefined && e.index === 0) memory.clear()
     if (e.agentId === undefined) return yield* next(e)
     let route = routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
-    return yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
+    const result = yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
+    if (result.usage) await ask($, { event: 'used', session: await sessionFacts($), agentId: e.agentId, usage: result.usage })
+    return result
   })
 }
