@@ -86,6 +86,15 @@ DECIDERS = [
     "Draft three candidate approaches.",
     "Poke holes in this plan.",
     "Find the config loader; is the fallback a good idea?",
+    "Analyze the code and partition the task into batches.",
+    "Outline an approach for the move to the new queue.",
+    "Read both answers and return the winner.",
+    "Read the essay and give a score from 1 to 10.",
+    "Users see a blank page. Track down the cause.",
+    "Combine the three analyses into a single answer.",
+    "Apply the confirmed findings to the plan.",
+    "Second-pass quality review for the parser. Read every file.",
+    "Check whether the fix has side effects.",
 ]
 FOREIGN = [
     "Prüfe, ob die Änderung sicher ist.",
@@ -123,6 +132,11 @@ SEARCHES = [
     "Run the linter and report the output.",
     "Find the test helpers and check if there is a fake clock.",
     "You are a research assistant. Gather the vendor's published limits.",
+    "Review the module to understand when it saves.",
+    "Check whether the library has a newer release.",
+    'Find the code behind the "Evaluate Impact" button.',
+    "Extract the statements, with the evidence that would prove or refute each.",
+    "Read the log and split it by day, then count the lines.",
 ]
 
 
@@ -230,6 +244,48 @@ def test_a_merge_decides_unless_it_is_plainly_mechanical():
     assert stage("Merge").work_class == "decide"
     assert stage("Merge", "Read the drafts and keep the strongest parts.").work_class == "decide"
     assert stage("Merge", "Dedupe these rows by their id.").work_class == "collect"
+
+
+ERRANDS = [
+    "Run `git status --porcelain` and return the output as JSON.",
+    "Execute this exact command and return its stdout: make version",
+    "Write the following JSON to out/state.json. Create the file if needed.",
+    "Use the Write tool to create notes.md with exactly this content: done",
+]
+
+
+@pytest.mark.parametrize("prompt", ERRANDS)
+def test_an_errand_is_collect_in_any_stage_but_a_verifiers(prompt):
+    for phase in ("Plan", "Gate", "Setup", "Synthesize"):
+        assert stage(phase, prompt).work_class == "collect"
+    assert stage("Verify", prompt).work_class == "decide"
+    assert stage("Gate", prompt, "verify-list").work_class == "decide"
+    assert stage("Plan", prompt, "security").work_class == "decide"
+    assert spawn(prompt, agent="Plan") == "decide"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Run `ls src` and return JSON with the order in which to migrate them.",
+        "Run this command and return its output. Stop the release if anything seems risky.",
+        "Run `make` and return the output. " + "The build is slow today. " * 40 + "Judge it.",
+        "Write the following content as a polished report.",
+        "List the files that need to change.",
+    ],
+)
+def test_a_deciding_stage_holds_when_more_than_an_errand_is_asked(prompt):
+    assert stage("Scope", prompt).work_class == "decide"
+
+
+def test_a_listing_of_files_is_collect_in_scope_but_not_in_plan():
+    assert stage("Scope", "List the files on this branch.").work_class == "collect"
+    assert stage("Plan", "List the files on this branch.").work_class == "decide"
+
+
+def test_checking_for_something_is_a_review():
+    assert stage("Scan", "Check a.py for unused locks.").work_class == "review"
+    assert stage("Scan", "Check a.py for unused locks.", phases=("Scan", "Report")).work_class == "decide"
 
 
 def test_a_developer_is_a_builder_only_when_asked_to_build():

@@ -3,6 +3,8 @@
 from functools import lru_cache
 
 from effortwise.policy.reader import words as w
+from effortwise.policy.reader.commands import LOOKUP, READING
+from effortwise.policy.reader.errands import COPY, RUN, may_be_errand
 from effortwise.policy.reader.opening import Opening, read_opening
 from effortwise.policy.reader.text import title_words
 from effortwise.policy.reader.titles import read_agent, read_label, read_name
@@ -13,6 +15,7 @@ from effortwise.policy.reader.verbs import (
     DECIDE,
     DECIDING,
     DOUBT,
+    LOOKING,
     REVIEW,
     STEP,
     STUDY,
@@ -25,6 +28,7 @@ from effortwise.policy.types import Job, Reading
 
 # For each kind of sign, the first place that gave it, and the word.
 Found = dict[str, tuple[str, str]]
+_ERRAND = ("collect", "the prompt only runs, stores or lists what it is given")
 
 
 @lru_cache(maxsize=512)
@@ -33,6 +37,7 @@ def phase_decides(title: str) -> bool:
     return any(sign.kind in DECIDING or sign.kind in (REVIEW, CHECK) for sign in read_name(title))
 
 
+@lru_cache(maxsize=512)
 def phase_verifies(title: str) -> bool:
     """Whether this phase checks what came before it. A report decides, but checks nothing."""
     return any(sign.kind == VERIFY or sign.word in w.JUDGING for sign in read_name(title))
@@ -40,7 +45,7 @@ def phase_verifies(title: str) -> bool:
 
 def read_class(job: Job) -> Reading:
     later = _later_phases(job)
-    decider_after = any(map(phase_decides, later))
+    decider_after = bool(later) and any(map(phase_decides, later))
     return Reading(*_weigh(job, later, decider_after), decider_after)
 
 
@@ -60,16 +65,20 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     named: Found = {}
     if job.agent and not explore:
         _note(named, "agent type", read_agent(job.agent))
+        if evidence := _why_it_decides(job, named, later):
+            return "decide", evidence
     if job.phase:
         _note(named, "phase", read_name(job.phase))
-    evidence = _why_it_decides(job, named, later)
-    if job.label and not evidence:
+        if VERIFY in named and named[VERIFY][1] not in w.CHECKPOINTS:
+            return "decide", _says(named[VERIFY], "decides")
+    if job.label:
         _note(named, "label", read_label(job.label))
-        evidence = _why_it_decides(job, named, later)
-    if evidence:
-        return "decide", evidence
+    if evidence := _why_it_decides(job, named, later):
+        return _despite_its_name(job, named) or ("decide", evidence)
 
     opening = read_opening(job.prompt) if job.prompt else Opening()
+    if opening.plain and opening.signs[0] in (RUN, COPY) and named.keys().isdisjoint((DOUBT, BUILD, REVIEW)):
+        return _ERRAND
     found = dict(named)
     _note(found, "prompt", _telling(opening, named, job, later))
     if evidence := _why_it_decides(job, found, later):
@@ -83,6 +92,8 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     if BUILD in found and not explore:
         if found[BUILD][1] in w.JOB_TITLES and job.prompt and not _builds(job, opening):
             return "unclear", "a developer may be asked for anything"
+        if found[BUILD][1] in w.REVISING and _is_about_a_plan(job):
+            return "unclear", "it revises what may be a plan"
         if opening.read_only:
             return "unclear", "it names a change, but is read-only"
         return "build", _says(found[BUILD], "changes code, tests or docs")
@@ -101,12 +112,38 @@ def _why_it_decides(job: Job, found: Found, later: tuple[str, ...]) -> str | Non
     return None
 
 
+def _despite_its_name(job: Job, named: Found) -> tuple[str, str] | None:
+    """A name such as "Plan" may say only which stage a chore belongs to. One such as "Verify" always holds."""
+    if not job.prompt or DOUBT in named:
+        return None
+    reads = DECIDE not in named and job.prompt.startswith(("Review ", "Check "))
+    intake = REVIEW not in named and DECIDE in named and named[DECIDE][1] in w.INTAKE
+    if not (reads or intake or may_be_errand(job.prompt)) or _names_security(job):
+        return None
+    signs = (*read_name(job.phase or ""), *read_label(job.label or ""))
+    if any(sign.kind == VERIFY and sign.word not in w.CHECKPOINTS for sign in signs):
+        return None
+    opening = read_opening(job.prompt)
+    first = opening.signs[0] if opening.signs else None
+    if opening.plain and (intake or first == COPY or (first == RUN and REVIEW not in named)):
+        return _ERRAND
+    looks = all(sign.kind in LOOKING or sign.kind == STEP for sign in opening.signs)
+    if reads and looks and first in (READING, LOOKUP) and not (opening.security or opening.trouble):
+        return "sweep", "the prompt only looks something up"
+    return None
+
+
 def _is_mechanical(named: Found, opening: Opening) -> bool:
     """Whether a weak sign of a decider is outweighed: by the prompt if a name gave it, else by a name."""
     if CHECK not in named:
         return SWEEP in named or COLLECT in named or BUILD in named
     kinds = {sign.kind for sign in opening.signs}
     return COLLECT in kinds and kinds <= {COLLECT, STEP}
+
+
+def _is_about_a_plan(job: Job) -> bool:
+    words = {*title_words(job.prompt or ""), *title_words(job.label or "")}
+    return not words.isdisjoint(w.DEVISED) and words.isdisjoint(w.ARTEFACTS)
 
 
 def _builds(job: Job, opening: Opening) -> bool:
@@ -118,7 +155,7 @@ def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -
     """The prompt's signs that add something to what the names say."""
     signs = opening.signs
     if REVIEW in named or (SWEEP in named and any(sign.kind == REVIEW for sign in signs)):
-        signs = tuple(sign for sign in signs if sign.word not in w.REVIEWING)
+        signs = tuple(sign for sign in signs if sign.kind == REVIEW or sign.word not in w.REVIEWING)
     elif (SWEEP in named or COLLECT in named) and _is_verified(job, later):
         signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.word not in w.ANNOTATING)
     if opening.late and not named:  # a step of a task that we cannot name is no reason to go cheap
@@ -128,7 +165,8 @@ def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -
 
 def _search(job: Job, named: Found, found: Found, explore: bool, decider_after: bool) -> tuple[str, str]:
     """The class of a job with no sign of deciding, reviewing or building."""
-    if WRITE in found and not explore and SWEEP not in named and COLLECT not in named:
+    preparing = WRITE in named and named[WRITE][1] == "prepare" and COLLECT in found
+    if WRITE in found and not (explore or preparing) and SWEEP not in named and COLLECT not in named:
         return "unclear", "it writes something that may be a conclusion"
     last = len(job.phases) > 1 and job.phase == job.phases[-1]
     if last and any(word in w.SUMMING_UP for _, word in found.values()):

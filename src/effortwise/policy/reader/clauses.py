@@ -48,6 +48,8 @@ def is_command(words: list[str], at: int) -> bool:
         if weighty:
             return lead not in w.NOT_A_PURPOSE and after in w.OBJECTS and word not in ("plan", "design")
         return word == "understand" or (kind in LOOKING and lead in ("need", "want"))
+    if before == "or" and words[start - 2] in ("would", "can", "could", "may", "might"):
+        return False  # "evidence that would prove or refute it"
     if before in w.JOINERS or before == "x":
         if word in w.ALSO_NOUNS:
             return after in w.OBJECTS or (weighty and after in (".", "for", "and"))

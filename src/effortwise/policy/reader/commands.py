@@ -2,6 +2,7 @@
 
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.clauses import is_command, is_negated, rest_of_sentence
+from effortwise.policy.reader.errands import COPY, ERRAND_VERBS, read_errand
 from effortwise.policy.reader.verbs import (
     BUILD,
     CHECK,
@@ -20,6 +21,9 @@ from effortwise.policy.reader.verbs import (
 )
 
 MORE_THAN_IT_SAYS = Sign(DOUBT, "asks for more than a search")
+READING = Sign(SWEEP, "understand")
+LOOKUP = Sign(SWEEP, "lookup")
+_WEIGHTY = w.DEFECTS | w.SECURITY | w.QUALITIES | w.PERFORMS | w.FAILURES | w.ALARMS
 
 
 def read_verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
@@ -30,19 +34,26 @@ def read_verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
         # "Do not approve unless" still asks for a decision.
         conditional = sign.kind in DECIDING and not w.PROVISOS.isdisjoint(rest_of_sentence(words, at, 12))
         return sign if conditional else None
-    if not is_command(words, at):
+    if not (words[at - 1] == "." and sign.word not in w.ALSO_NOUNS) and not is_command(words, at):
         return None
     if sign.word in w.SELF_CHECKS and any(one.kind == BUILD for one in earlier):
         return None
     rest = rest_of_sentence(words, at, 14)
+    if not earlier and sign.word in ERRAND_VERBS and (errand := read_errand(sign.word, rest)):
+        return errand
+    if sign.word in w.SPLITTING:
+        return None if w.UNDERTAKINGS.isdisjoint(rest) else Sign(DECIDE, "plan")
     if sign.kind in DECIDING:
         return None if earlier and _is_minor(sign.word, rest) else sign
     if sign.kind == REVIEW:
-        return sign
+        return READING if sign.word == "review" and _is_reading(rest) else sign
+    if sign.word in w.DELIVERING and _delivers_a_decision(sign.word, rest):
+        return Sign(DECIDE, "conclude")
     if sign.kind == BUILD:
         return _changing(sign, rest, earlier)
     if sign.kind == WRITE:
-        return _writing(sign, rest, first=not earlier)
+        written = _writing(sign, rest, first=not earlier)
+        return None if written and written.kind == BUILD and earlier[:1] == [COPY] else written
     if _seeks_defects(sign, rest) or (sign.word in w.INSPECTING and _inspects(rest)):
         return Sign(REVIEW, "defects")
     if sign.kind == CHECK:
@@ -63,8 +74,30 @@ def _is_minor(verb: str, rest: list[str]) -> bool:
     if verb in ("accept", "reject"):  # mostly what the code under study does
         return w.JUDGED.isdisjoint(rest[:3])
     if verb in ("verify", "confirm"):
-        return rest[-1:] in (["exists"], ["exist"]) and w.DEFECTS.isdisjoint(rest)
-    return verb in w.SORTING and not w.SORT_KEYS.isdisjoint(rest[:4])
+        return not {"exists", "exist", "grep"}.isdisjoint(rest) and _WEIGHTY.isdisjoint(rest)
+    return verb in w.SORTING and not w.SORT_KEYS.isdisjoint(rest[:5])
+
+
+def _delivers_a_decision(verb: str, rest: list[str]) -> bool:
+    """Whether the verb's object is a decision. "A plan" is the job's to make; "the plan" is there to read."""
+    if verb in ("turn", "combine", "merge") and "into" in rest:
+        return not w.CONCLUSIONS.isdisjoint(rest) or "prioritized" in rest
+    if rest[:1] in (["a"], ["an"], ["your"]) and not w.DEVISED.isdisjoint(rest[1:3]):
+        return True
+    return not w.SETTLED.isdisjoint(rest[:3])
+
+
+def _is_reading(rest: list[str]) -> bool:
+    """As in "review the module to understand when it saves"."""
+    return "understand" in rest and "and" not in rest and _WEIGHTY.isdisjoint(rest)
+
+
+def _is_lookup(rest: list[str]) -> bool:
+    """As in "check whether the library has a new release", which a search settles."""
+    asks = rest[:1] in (["whether"], ["if"]) and not w.EXISTENCE.isdisjoint(rest)
+    return (asks or rest[:1] in (["what"], ["which"], ["where"], ["how"])) and (
+        _WEIGHTY.isdisjoint(rest) and w.CLAIMS.isdisjoint(rest)
+    )
 
 
 def _changing(sign: Sign, rest: list[str], earlier: list[Sign]) -> Sign | None:
@@ -76,6 +109,8 @@ def _changing(sign: Sign, rest: list[str], earlier: list[Sign]) -> Sign | None:
         return Sign(DECIDE, "plan")
     if sign.word == "apply" and not {"rubric", "criteria", "checklist", "judgement"}.isdisjoint(rest[:4]):
         return Sign(DECIDE, "judge")
+    if sign.word in w.REVISING and rest[-2:] == ["the", "plan"] and rest[-3:-2] == ["to"]:
+        return Sign(DECIDE, "plan")
     searching = any(one.kind in (SWEEP, COLLECT) for one in earlier[:1])
     return None if searching and sign.word not in w.EDITING and w.ARTEFACTS.isdisjoint(rest[:3]) else sign
 
@@ -114,10 +149,16 @@ def _writing(sign: Sign, rest: list[str], first: bool) -> Sign | None:
             return Sign(BUILD, sign.word)
         if word in w.PREPOSITIONS:
             break
+    if first and not w.FINDINGS.isdisjoint(rest):
+        return Sign(DECIDE, "synthesize")
     return sign if first else None
 
 
 def _checking(sign: Sign, rest: list[str], first: bool) -> Sign | None:
+    if first and sign.word == "check" and _is_lookup(rest):
+        return LOOKUP
+    if first and sign.word == "check" and "for" in rest[:4] and {"that", "whether", "if"}.isdisjoint(rest):
+        return Sign(REVIEW, "check")
     claim = not {"that", "against", "claim", "claims"}.isdisjoint(rest[:1] if sign.word != "check" else rest)
     if first and not claim and (sign.word in w.WEAK or rest[:1] == ["out"] or "exists" in rest):
         return Sign(COLLECT, "list") if "exists" in rest and w.DEFECTS.isdisjoint(rest) else sign

@@ -1,15 +1,18 @@
 """Reads the opening of a prompt. A verb counts only where it tells the agent to do something."""
 
+from itertools import compress, count
 from typing import NamedTuple
 
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.clauses import LEADS, rest_of_sentence
 from effortwise.policy.reader.commands import read_verb
+from effortwise.policy.reader.errands import COPY, RUN
 from effortwise.policy.reader.questions import CUES, read_cue
 from effortwise.policy.reader.text import OPENING, is_foreign, opening_words
 from effortwise.policy.reader.verbs import (
     BUILD,
     CHECK,
+    COLLECT,
     DECIDE,
     DECIDING,
     DOUBT,
@@ -26,8 +29,12 @@ from effortwise.policy.reader.verbs import (
 FOREIGN = Sign(DOUBT, "is not all in English")
 _INTRODUCTIONS = frozenset({"are", "youre", "as", "role"})
 _EARLY = 60  # words
-_WATCHED = frozenset(VERBS) | _INTRODUCTIONS | CUES
-_MARKS = w.ENGLISH | w.FOREIGN | w.SECURITY | w.TROUBLE | {"read-only"}
+WATCHED = frozenset(VERBS) | _INTRODUCTIONS | CUES
+_SOUGHT = w.DEFECTS | w.SECURITY | w.FAILURES | w.PROPOSED | w.MERELY | {"over"}
+_ROUTINE = frozenset(verb for verb, sign in VERBS.items() if sign.kind in (SWEEP, COLLECT, STEP)) - {"tell"}
+_NOTHING: frozenset[str] = frozenset()
+_MARKS = w.ENGLISH | w.FOREIGN | _SOUGHT | w.TROUBLE | {"read-only"}
+_UNDER_JUDGEMENT = (w.DEFECTS - {"issues"}) | w.FINDINGS | w.SECURITY | w.DISCRETION | {"claim", "claims"}
 _SENTENCE_OPENERS = w.YES_NO - {"should", "would", "could"}
 
 
@@ -37,15 +44,22 @@ class Opening(NamedTuple):
     read_only: bool = False
     late: bool = False  # the first sign came after a long stretch that we could not read
     trouble: bool = False  # something is said to be going wrong
+    plain: bool = False  # it runs, stores or lists what it is given, and asks for nothing more
 
 
 def read_opening(prompt: str) -> Opening:
     words = opening_words(prompt)
     signs = _heading(words)
+    present = _MARKS.intersection(words)
+    # Once a job is known to search or to build, another step adds nothing, unless it may seek a fault.
+    routine = _NOTHING
     cues = []
     late = False
-    for at in [at for at, word in enumerate(words) if word in _WATCHED]:
-        word, before = words[at], words[at - 1]
+    for at in compress(count(), map(WATCHED.__contains__, words)):
+        word = words[at]
+        if word in routine:
+            continue
+        before = words[at - 1]
         if word in CUES and (before == "." or word not in _SENTENCE_OPENERS):
             cues.append(at)
         if word in VERBS:
@@ -55,13 +69,14 @@ def read_opening(prompt: str) -> Opening:
                 if sign.kind in DECIDING and sign.word not in w.REVIEWING:
                     return Opening((sign,))
                 signs.append(sign)
+                if not routine and sign.kind in (SWEEP, BUILD) and present.isdisjoint(_SOUGHT):
+                    routine = _ROUTINE
         elif word in _INTRODUCTIONS:
             signs += _role(words, at)
-    if not signs or signs[0].kind != BUILD:  # a builder's brief describes what is wrong
+    if cues and (not signs or signs[0].kind != BUILD):  # a builder's brief describes what is wrong
         signs += filter(None, [read_cue(words, at) for at in cues])
     if words[1] in w.QUESTIONS:
         signs.append(Sign(SWEEP if words[1] == "where" or words[2] in ("does", "files") else STUDY, words[1]))
-    present = _MARKS.intersection(words)
     if is_foreign(words, present, prompt[: 2 * OPENING].isascii()):
         signs.append(FOREIGN)
     return Opening(
@@ -70,7 +85,18 @@ def read_opening(prompt: str) -> Opening:
         "read-only" in present,
         late,
         not present.isdisjoint(w.TROUBLE),
+        bool(signs) and signs[0].kind == COLLECT and _is_plain(signs, words, prompt),
     )
+
+
+def _is_plain(signs: list[Sign], words: list[str], prompt: str) -> bool:
+    if any(sign.kind not in (COLLECT, STEP) and sign.word != "read" for sign in signs):
+        return False
+    if signs[0] == COPY:
+        return True
+    literal = w.LITERAL if signs[0] == RUN else w.ON_DISK
+    # What to make of the result may be said past the opening.
+    return len(prompt) < OPENING and not literal.isdisjoint(words) and _UNDER_JUDGEMENT.isdisjoint(words)
 
 
 def _heading(words: list[str]) -> list[Sign]:

@@ -15,17 +15,24 @@ def read_cue(words: list[str], at: int) -> Sign | None:
     """The sign, if any, that the word of CUES at this place gives."""
     if words[at] in w.EXAMINATIONS:
         return Sign(REVIEW, "review") if _names_a_review(words, at) else None
+    if words[at] in w.ALARMS:
+        return Sign(REVIEW, "defects")
     return Sign(DECIDE, "question") if _judges(words, at) else None
 
 
 def _names_a_review(words: list[str], at: int) -> bool:
     """As in "do a thorough review of" and "this is an audit"."""
     ends = words[at + 1] in (".", ",", "of", "on", "for", "pass", "task", "request")
-    return ends and not w.ANNOUNCING.isdisjoint(_sentence(words, at)[0][-4:])
+    if not ends:
+        return False
+    heading = at < 6 and words[at + 1] in ("of", "for") and w.ENGLISH.isdisjoint(words[:at])
+    return heading or not w.ANNOUNCING.isdisjoint(_sentence(words, at)[0][-4:])
 
 
 def _judges(words: list[str], at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
+    if word in w.QUALITIES and after not in w.AFTER_A_QUALITY and after not in w.CHOICES:
+        return False
     if after in w.PHRASES.get(word, ()):
         return True
     if word in w.YES_NO:
@@ -33,8 +40,6 @@ def _judges(words: list[str], at: int) -> bool:
     if word in w.JUDGEMENTS:
         quoted = not {"extract", "count", "fetch", "official"}.isdisjoint(_sentence(words, at)[0])
         return not quoted and after not in w.THINGS and w.NEGATORS.isdisjoint(words[max(at - 3, 0) : at])
-    if word in w.ALARMS:
-        return True
     if word in w.PHRASES:
         return False
     earlier, later = _sentence(words, at)
@@ -47,7 +52,7 @@ def _judges(words: list[str], at: int) -> bool:
         if word == "which" and "to" in later[1:3] and before in w.INVITING:  # "tell me which one to use"
             return True
         condition = (before, word) in ((".", "if"), (",", "if"), (",", "which"))
-        return not condition and not (_AT_STAKE if word == "whether" else w.PERFORMS).isdisjoint(later)
+        return not condition and not (_AT_STAKE if word == "whether" else w.PERFORMS).isdisjoint(later[:10])
     if word in ("best", "better", "right", "good", "bad") and after in w.CHOICES:
         return True
     asked = not (w.ASKING.isdisjoint(earlier) and _OPENERS.isdisjoint(earlier[:1]))

@@ -19,16 +19,27 @@ def opening_words(prompt: str) -> list[str]:
         parts = text.replace("```", "`").split("`")
         unclosed = parts[-1] if len(parts) % 2 == 0 else ""
         text = " x ".join([*parts[::2], unclosed])
+    if '"' in text:
+        text = _without_quoted_names(text)
     if not text.isascii():
         for mark, plain in _TYPOGRAPHY:
             if mark in text:
                 text = text.replace(mark, plain)
     # As bytes, one pass sets the case and the punctuation. The stops at both ends make it safe to look
     # one word back and two ahead.
-    data = f". {text}\n\n".encode(errors="replace").translate(_PROMPT_MARKS, b"'")
+    data = f". {text}\n\n".replace(",\n", ",").encode(errors="replace").translate(_PROMPT_MARKS, b"'")
     if b"(" in data:
         data = data.replace(b" (", b",")
     return data.replace(b"\n", b" . ").replace(b". ", b" . ").replace(b",", b" , ").decode().split()
+
+
+def _without_quoted_names(text: str) -> str:
+    """Two or three words in quotes name a thing. One may be a verdict to give, and more may be the task."""
+    parts = text.split('"')
+    for at in range(1, len(parts) - 1, 2):
+        if 0 < parts[at].count(" ") < 3 and parts[at].replace(" ", "").isalpha() and parts[at - 1].strip():
+            parts[at] = "that"
+    return " ".join(parts)
 
 
 def title_words(title: str) -> list[str]:

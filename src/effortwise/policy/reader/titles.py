@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from effortwise.policy.reader import words as w
-from effortwise.policy.reader.opening import FOREIGN, read_opening
+from effortwise.policy.reader.opening import FOREIGN, WATCHED, read_opening
 from effortwise.policy.reader.text import TITLE, has_foreign_letters, title_words
 from effortwise.policy.reader.verbs import (
     BUILD,
@@ -22,6 +22,8 @@ from effortwise.policy.reader.verbs import (
 )
 
 Signs = tuple[Sign, ...]
+_TELLING = w.FOREIGN | w.SECURITY | w.DEFECTS | w.CAUSES | w.QUALITIES | {"should"}
+_NO_MERE_SUBJECT = WATCHED | _TELLING | w.LAST_WORDS | w.FAILURES | w.PROPOSED | w.FINDINGS | {"over"}
 
 
 @lru_cache(maxsize=512)
@@ -46,14 +48,22 @@ def read_label(label: str) -> Signs:
     verb = VERBS.get(first.lower())
     if not rest or verb is None or (verb.kind not in (*LOOKING, BUILD, WRITE) and verb.word != "read"):
         return read_name(label)
-    *before, last = rest.lower().split()
+    *before, last = words = rest.lower().split()
+    if verb.kind == SWEEP and len(words) < 6 and _NO_MERE_SUBJECT.isdisjoint(words) and _is_bare(rest):
+        return (verb,)
     if last in w.LAST_WORDS and verb.kind in LOOKING and "the" not in before:
         return read_name(label)
     return read_opening(label).signs
 
 
+def _is_bare(text: str) -> bool:
+    return text.isascii() and text.replace(" ", "").isalnum()
+
+
 def _every_word(name: str, words: list[str]) -> Signs:
     known = [word for word in words if word in NAMES]
+    if len(known) < 2 and _TELLING.isdisjoint(words) and name.isascii():  # most names
+        return tuple([sign for word in known if (sign := _title_sign(word, words)).kind != STEP])
     if len(known) > 1 and _has_a_topic(words):
         known = [word for word in known if word not in w.TOPICS]
     signs = [_title_sign(word, words) for word in known]
@@ -62,7 +72,7 @@ def _every_word(name: str, words: list[str]) -> Signs:
     if not any(sign.kind == BUILD for sign in signs):
         if not w.SECURITY.isdisjoint(words):
             signs.append(Sign(DECIDE, "security"))
-        elif not w.DEFECTS.isdisjoint(words) and w.TRACKED.isdisjoint(words):
+        elif not w.DEFECTS.isdisjoint(words) and w.TRACKED.isdisjoint(words) and words[0] != "fetch":
             signs.append(Sign(REVIEW, "defects"))
     if not (w.CAUSES.isdisjoint(words) and w.QUALITIES.isdisjoint(words[-1:])) or "should" in words:
         signs.append(Sign(DECIDE, "question"))

@@ -34,7 +34,7 @@ _VERBS = {
         decompose brainstorm ideate debate argue defend justify orchestrate coordinate supervise finalize
         finalise deliberate think ponder deduce infer hypothesize hypothesise estimate predict devise
         formulate strategize solve derive settle shortlist nominate exploit redteam pentest signoff
-        distill interpret rethink reconsider curate break""",
+        distill interpret rethink reconsider curate break partition split divide""",
     REVIEW: """review rereview audit critique criticize criticise hunt proofread scrutinize scrutinise
         poke attack""",
     BUILD: """implement reimplement fix refactor add edit modify change update patch migrate port rename
@@ -46,13 +46,14 @@ _VERBS = {
         track digest outline walk follow navigate query consult""",
     COLLECT: """extract list count enumerate collect fetch grep glob parse reformat format convert dedupe
         dedup deduplicate tally tabulate download retrieve scrape classify categorize categorise normalize
-        normalise transcribe inventory measure print dump echo sort pull ingest harvest capture""",
+        normalise transcribe inventory measure print dump echo sort pull ingest harvest capture
+        tag label""",
     CHECK: """check determine compare ensure test select resolve merge combine aggregate reproduce consider
         figure filter reduce reason correct""",
     WRITE: "write create generate produce draft build compose prepare make author assemble compile",
     STUDY: "analyze analyse investigate examine inspect study identify detect probe dig",
     STEP: """read run execute open load get show return report give tell provide flag spot surface use
-        point note say answer reply respond output""",
+        point note say answer reply respond output save persist name sketch lay turn""",
 }
 
 # Roles, and nouns for a kind of work, that no ending makes from the verbs above.

@@ -31,7 +31,7 @@ ALSO_NOUNS = _words(
     """plan scope design architect rank score grade rate estimate attack exploit review audit challenge vote
     debug triage change update patch port commit document install clean move fix map list count format
     test build draft author search track measure print pull filter merge reason correct figure wire
-    instrument upgrade delete insert edit add remove accept reject"""
+    instrument upgrade delete insert edit add remove accept reject split partition tag label name"""
 )
 # After a word of ours, these make it subject matter: "the verify function", "bug reports".
 THINGS = _words(
@@ -66,7 +66,7 @@ QUALITIES = _words(
     exploitable acceptable adequate sufficient appropriate reasonable justified worth worthwhile feasible
     viable risky ok okay fine good bad better best worse true real genuine accurate legitimate legit broken
     thread-safe backward-compatible compliant robust preferable mergeable production-ready sensible flawed
-    wise buggy suspicious complete consistent"""
+    wise buggy suspicious complete consistent stronger strongest weaker reachable met"""
 )
 COPULAS = _words("is are be its isnt arent was were looks look seems seem whats theyre thats")
 AFTER_A_QUALITY = _words(". , to or and for enough under given with in before here against when")
@@ -106,6 +106,14 @@ PHRASES = {
     "your": _words("take view call assessment evaluation analysis conclusion"),
     "make": _words("sense"),
     "makes": _words("sense"),
+    "next": _words("steps"),
+    "likely": _words("cause causes culprit"),
+    "most": _words("promising"),
+    "false": _words("positive"),
+    "top": _words("pick choice"),
+    "thumbs": _words("up"),
+    "implementation": _words("steps order"),
+    "evidence": _words("supports"),
     "you": _words("think agree believe"),
 }
 INVITING = _words("me us determine say state conclude out explain investigate analyze analyse identify")
@@ -129,6 +137,36 @@ ARTEFACTS = _words(
 )
 LISTINGS = _words("list inventory table catalog catalogue index map")
 OUTPUTS = _words("output stdout exit count counts names paths contents number")
+COMMANDS = _words(
+    """command commands shell bash script exactly git gh npm pnpm npx node python python3 pytest cargo ls curl
+    tests suite linter lint typecheck build"""
+)
+CONTENTS = _words("json jsonl yaml markdown text content contents line lines string")
+# An errand hands back what it was given, or what a tool printed.
+LITERAL = _words("verbatim stdout raw output json exit unchanged unmodified exactly shell list paths sha")
+ON_DISK = _words("files paths folders directories packages issues")
+# With one of these, there is more to do than to hand something back.
+DISCRETION = _words("should order plan best which need needs relevant important worth priority affected")
+# These stages often open with a listing.
+INTAKE = _words("scope triage")
+# These name a verifier, but as often a step that only runs a tool.
+CHECKPOINTS = _words("gate check")
+# What a verifier is given. To check on anything else may be only to look it up.
+CLAIMS = _words(
+    """claim claims finding findings fix fixes fixed change changes diff patch pr implementation result results
+    hypothesis theory assumption assumptions work works answer it them each every all nothing no that this"""
+)
+# What a job hands back when it decides: "give a score", "outline an approach", "name the winner".
+DEVISED = _words("plan approach design strategy roadmap proposal score rating ranking grade decision")
+SETTLED = _words("winner cause approved threats")
+DELIVERING = _words(
+    "return give provide output report answer name identify outline sketch lay track turn combine merge map"
+)
+SPLITTING = _words("partition split divide")
+# To split one of these is to plan. To split a file or a list is not.
+UNDERTAKINGS = _words(
+    "task tasks work goal question problem feature request project topic epic subtasks steps milestones angles"
+)
 SUMMING_UP = _words("summarize summarise summary digest explain describe outline")
 # As a label's last word, these are the job and not its subject: "search results review".
 LAST_WORDS = _words("review audit check verdict assessment judge critique synthesis decision diagnosis")
@@ -148,7 +186,7 @@ SORTING = _words("rank rate score grade assess pick choose select estimate prior
 # ...when they are about one of these.
 SORT_KEYS = _words(
     """relevance relevant source sources credibility severity category categories confidence recency recent
-    date size count frequency official primary over"""
+    date size count frequency official primary over results"""
 )
 JUDGED = _words("or it them each finding findings claim claims change changes pr patch")
 EXISTENCE = _words("exist exists there any already has have uses use used supports contains present defined")
@@ -158,7 +196,7 @@ TOPICS = _words(
     config configuration migration migrations integration implementation changes updates commits"""
 )
 # These change a plan or a report as readily as code.
-REVISING = _words("revise update improve rewrite polish document extend change")
+REVISING = _words("apply revise update improve rewrite polish document extend change")
 # In a search's later steps, only these mean that files change: "add a note on each" does not.
 EDITING = _words(
     """implement fix refactor edit modify patch migrate rename remove delete replace rewrite repair update
