@@ -36,7 +36,7 @@ RELEASES = {
     "fable": {
         "2026-06-09": "claude-fable-5",
         "2026-09-01": "claude-fable-5-1",
-        "2026-12-21": "claude-fable-5-2",
+        "2026-11-09": "claude-fable-5-2",
     },
 }
 

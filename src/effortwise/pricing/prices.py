@@ -18,7 +18,10 @@ MAX_ID = 2048  # Bedrock's limit for an ARN
 _FAST = "-fast"
 _NO_CALL = "<synthetic>"  # Claude Code's name for a message that it wrote itself
 _FREE = Rates((Tier(0, 0.0, 0.0, 0.0, 0.0, 0.0),))
-_FAST_FACTORS = {"claude-opus-4-6": 6}  # published by Anthropic, and missing from the list
+_FAST_FACTORS = {
+    "claude-opus-4-6": 6,
+    "claude-opus-4-7": 6,
+}  # published by Anthropic, and missing from the list
 
 
 class Prices:
@@ -43,7 +46,8 @@ class Prices:
 
     def dearest(self, day: str) -> Rates:
         """What a budget charges for an unpriced call: the list price of that day's dearest Claude family."""
-        models = (newest(family, day) or next(iter(RELEASES["opus"].values())) for family in RELEASES)
+        day = max(day, min(RELEASES["opus"]))  # a wrong clock must not make it free
+        models = filter(None, (newest(family, day) for family in RELEASES))
         listed = (self._published(model, day, False, "") for model in models)
         return max(filter(None, listed), key=lambda rates: rates.tiers[-1].output or 0)
 
@@ -69,7 +73,8 @@ class Prices:
         if pattern := _matching(for_fast, tuple(name + _FAST for name in names)):
             fast = False  # the entry is the fast price itself
         elif pattern := _matching(own, names):
-            fast = is_fast
+            # A glob that takes in "-fast" may mean a model of that name, so its rates apply as they are.
+            fast = is_fast if "like" in own[pattern] or not fnmatchcase(model, pattern) else fast
         else:
             return self._published(meant + model.removeprefix(base), day, fast, provider)
         entry = own[pattern]

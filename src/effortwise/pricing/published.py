@@ -1,18 +1,11 @@
-"""Reads the price list that genai-prices ships, without importing the package.
+"""Finds a model in genai-prices' list. A test holds the results equal to the package's own `calc_price`."""
 
-Importing it takes 0.3 s, nearly all for pydantic and httpx. Its generated `data` module is only nested
-constructor calls, so it is run here with plain records in their place. A test holds the results equal to
-the package's own `calc_price`.
-"""
-
-import builtins
 import datetime
 import re
-from functools import cache
-from importlib.machinery import SourceFileLoader
 from types import SimpleNamespace
 from typing import Any
 
+from effortwise.pricing import price_list
 from effortwise.pricing.rates import MILLION, Listing, Period, Rates, Tier
 
 _FAST = ({"speed": "fast"}, {"service_tier": "fast"}, {"service_tier": "priority"})
@@ -30,37 +23,16 @@ _RATE_KEYS = (
 
 def find(data_file: str, model: str, provider: str) -> Listing | None:
     """The model's listing with that provider, or else with its maker."""
-    providers = _providers(data_file)
+    providers = price_list.providers(data_file)
     named = providers.get(provider) or _first(providers, "provider_match", provider)
     bare = model.rpartition("/")[2]
-    maker = _first(providers, "model_match", bare)
+    maker = providers["openai"] if bare.startswith("codex-") else _first(providers, "model_match", bare)
     for seller, name in ((named, model), (maker and providers.get(_SELLERS.get(maker.id, maker.id)), bare)):
         for spelling in dict.fromkeys((name, re.sub(r"-(20\d\d)(\d\d)(\d\d)$", r"-\1-\2-\3", name))):
-            for entry in seller.models if seller else ():
+            for entry in price_list.models(data_file, seller.id) if seller else ():
                 if _matches(entry.match, spelling):
                     return _listing(entry)
     return None
-
-
-@cache
-def _providers(data_file: str) -> dict[str, Any]:
-    try:
-        providers = _run_with_records(data_file)
-    except Exception:  # a release that lays its data out in another way is slower, and no less right
-        from genai_prices import data
-
-        providers = data.providers
-    return {provider.id: provider for provider in providers}
-
-
-def _run_with_records(data_file: str) -> Any:
-    code = SourceFileLoader("data", data_file).get_code("data")
-    assert code
-    modules = {"datetime": datetime, "decimal": SimpleNamespace(Decimal=float), "types": SimpleNamespace()}
-    names: dict[str, Any] = {name: SimpleNamespace for name in code.co_names if name[0].isupper()}
-    names["__builtins__"] = {**vars(builtins), "__import__": lambda name, *_: modules[name]}
-    exec(code, names)
-    return names["providers"]
 
 
 def _first(providers: dict[str, Any], clause: str, text: str) -> Any:
