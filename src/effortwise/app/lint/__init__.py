@@ -1,0 +1,1 @@
+"""Checks workflow scripts, agent files and policy files."""

@@ -1,0 +1,102 @@
+"""The route of each call in a script, as far as its source tells."""
+
+import re
+from typing import NamedTuple
+
+from effortwise.app.engine.jobs import UNSEEN_DEFINITION
+from effortwise.app.lint.findings import Setting, Stage
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Decision, Job
+from effortwise.policy.vocabulary import INHERIT, Pair
+from effortwise.workflows.types import ANY_TEXT, Call, Script
+
+CHEAP_CLASSES = ("collect", "sweep")
+
+
+class Route(NamedTuple):
+    call: Call
+    job: Job
+    decision: Decision
+
+    @property
+    def is_fork(self) -> bool:
+        return self.job.agent == "fork"
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.decision.work_class in CHEAP_CLASSES and not self.job.doubt and not self.is_fork
+
+    @property
+    def own(self) -> Pair:
+        """What the call runs on without effortwise. None inherits."""
+        model = self.job.model or self.job.pinned_model
+        return Pair(None if model == INHERIT else model, self.job.effort or self.job.pinned_effort)
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """The options that a collect or sweep stage lacks, to take its route without effortwise."""
+        written = (self.call.model, self.call.effort)
+        choices = (self.decision.model_choice, self.decision.effort_choice)
+        return {
+            key: choice.value
+            for key, option, own, choice in zip(Pair._fields, written, self.own, choices, strict=True)
+            if self.is_cheap and choice.value and choice.ours and option.state == "absent" and not own
+        }
+
+    @property
+    def fixes(self) -> dict[str, str]:
+        """Those of the missing options that can be added. `model: undefined` is the script's own value."""
+        spans = {"model": self.call.model.span, "effort": self.call.effort.span}
+        return {key: value for key, value in self.missing.items() if self.call.editable and not spans[key]}
+
+    def stage(self, path: str) -> Stage:
+        decision, call = self.decision, self.call
+        choices = {"model": decision.model_choice, "effort": decision.effort_choice}
+        for key, option in (("model", call.model), ("effort", call.effort)):
+            if option.state == "unknown" and not self.is_fork:
+                choices[key] = choices[key]._make((None, "computed", "the script may set it as it runs"))
+        model, effort = (choice.value for choice in choices.values())
+        source = {key: choice.source for key, choice in choices.items()}
+        why = {key: choice.why for key, choice in choices.items()}
+        return Stage(
+            path, call.line, call.phase, self.job.label, decision.work_class, model, effort, source, why
+        )
+
+
+def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
+    sets_phases = re.search(r"\bphase\s*\(", source) is not None
+    routes = []
+    for call in script.calls:
+        agent = call.agent_type.value
+        job = Job(
+            kind="workflow",
+            agent=agent and setting.host.agent_name(agent),
+            label=str(call.label) if call.label else None,
+            phase=call.phase,
+            phases=script.titles,
+            has_schema=call.has_schema,
+            prompt=str(call.prompt),
+            model=call.model.value,
+            effort=call.effort.value,
+            doubt=_doubt(call, sets_phases) if setting.host.knows(agent) else UNSEEN_DEFINITION,
+        )
+        job = setting.host.enrich(job)
+        routes.append(Route(call, job, decide(job, setting.policy)))
+    return routes
+
+
+def _doubt(call: Call, sets_phases: bool) -> str | None:
+    """A call that serves several stages, as in a wrapper function, may serve a decider too."""
+    if "unknown" in (call.model.state, call.agent_type.state):
+        return "its options are computed"
+    is_named = call.label not in (None, ANY_TEXT)
+    if call.phase is None and (call.own_phase or (not is_named and (sets_phases or call.label))):
+        return "its stage is known only as the script runs"
+    return None
+
+
+def by_phase(routes: list[Route]) -> dict[str | None, list[Route]]:
+    phases: dict[str | None, list[Route]] = {}
+    for route in routes:
+        phases.setdefault(route.call.phase, []).append(route)
+    return phases
