@@ -18,7 +18,12 @@ def test_the_demo_shows_both_rehearsals_in_80_columns_and_leaves_nothing(effortw
         ["opus/xhigh", "opus/medium", "builds"],
         ["opus/xhigh", "opus/xhigh", "decides"],
         ["sonnet/medium", "sonnet/medium", "pinned"],
+        ["opus/xhigh", "sonnet/low", "reads"],
+        ["opus/xhigh", "opus/xhigh", "decides"],
+        ["opus/xhigh", "opus/xhigh", "decides"],
     ]
+    assert len(lines) < 24
+    assert "another model would use other counts" in " ".join(result.stdout.split())
     assert "replies and token counts are scripted" in " ".join(result.stdout.split())
     assert [path for folder in (home, project, home.parent / "tmp") for path in folder.iterdir()] == []
 
@@ -29,6 +34,8 @@ def test_the_persons_own_policy_and_variables_do_not_reach_the_demo(project, mon
     report = json.loads(CliRunner().invoke(command, ["--json"]).stdout)
     assert report["ok"] and report["scripted"]
     assert [request["effort"] for request in report["jobs"][0]["with"]] == ["low", "low"]
+    assert [len(job["with"]) for job in report["jobs"] if job["phase"]] == [12, 4, 2]
+    assert 0 < report["scripted_usd"]["with"] < report["scripted_usd"]["without"]
 
 
 def test_the_demo_fails_when_the_policy_does_not_reach_the_wire(monkeypatch):

@@ -1,9 +1,10 @@
-"""One bug fix, rehearsed with the real client: without the policy, and with it."""
+"""One bug fix and a workflow, rehearsed with the real client: without the policy, and with it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from typing import Any, NamedTuple
 
-from effortwise.app.demo_story import JOBS, SESSION, TASK, DemoJob, prepare
+from effortwise.app.demo_story import JOBS, PHASES, SESSION, TASK, DemoJob, prepare
 from effortwise.hosts.claude_code.install import install
 from effortwise.hosts.claude_code.rehearsal.api import ScriptedApi
 from effortwise.hosts.claude_code.rehearsal.request import Request, marked
@@ -11,6 +12,7 @@ from effortwise.hosts.claude_code.rehearsal.sandbox import Sandbox
 from effortwise.policy.decision import decide
 from effortwise.policy.types import Decision, Job, Policy
 from effortwise.policy.vocabulary import Pair, family
+from effortwise.pricing.prices import Prices, Tokens
 
 
 class Row(NamedTuple):
@@ -37,6 +39,8 @@ class Row(NamedTuple):
         return {
             "job": self.job.label,
             "agent": self.job.agent,
+            "phase": self.job.phase,
+            "copies": self.job.copies,
             "without": [_request_dict(request) for request in self.without_policy],
             "with": [_request_dict(request) for request in self.with_policy],
             "expected": self.expected._asdict(),
@@ -48,6 +52,19 @@ class Row(NamedTuple):
 def arrived(requests: list[Request]) -> list[Pair]:
     """The different pairs among an agent's requests: one, if all is well."""
     return list(dict.fromkeys(Pair(family(request.model), request.effort) for request in requests))
+
+
+def scripted_dollars(rows: list[Row]) -> tuple[float, float] | None:
+    """The jobs' scripted tokens at API prices, without the policy and with it. None if a model has no price."""
+    prices, today = Prices(), date.today().isoformat()
+    totals = [0.0, 0.0]
+    for row in rows:
+        for side, requests in enumerate((row.without_policy, row.with_policy)):
+            for model, usage in ((request.model, request.usage) for request in requests if request.usage):
+                if (cost := prices.cost(model, Tokens(**usage._asdict()), today)) is None:
+                    return None
+                totals[side] += cost
+    return totals[0], totals[1]
 
 
 def run_demo() -> list[Row]:
@@ -62,13 +79,16 @@ def rehearse(with_policy: bool) -> ScriptedApi:
         if with_policy:
             install(str(sandbox.config_dir), str(sandbox.root / "plugin"))
         pair = (f"--model={SESSION.model}", f"--effort={SESSION.effort}")
-        sandbox.run(marked(TASK, "main"), *pair, "--permission-mode=acceptEdits")
+        sandbox.run(marked(TASK, "main"), *pair, "--permission-mode=acceptEdits", "--allowedTools=Workflow")
     return api
 
 
 def _decision(job: DemoJob) -> Decision:
     """The sandbox has no policy file, so the defaults are in force there."""
     spawn = Job(
+        kind="workflow" if job.phase else "agent",
+        phase=job.phase,
+        phases=PHASES if job.phase else (),
         agent=job.agent,
         label=job.label,
         prompt=marked(job.prompt, job.marker),

@@ -1,10 +1,12 @@
 """The demo's project, its jobs, and all that the scripted model says."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from effortwise.hosts.claude_code.rehearsal.sandbox import Sandbox
-from effortwise.hosts.claude_code.rehearsal.script import Call, Reply, Step, Usage, spawn
+from effortwise.hosts.claude_code.rehearsal.script import Call, Reply, Step, Usage, marked, spawn
 from effortwise.policy.vocabulary import Pair
 
 SESSION = Pair("opus", "xhigh")
@@ -26,6 +28,8 @@ class DemoJob(NamedTuple):
     report: str
     edit: tuple[str, str] | None = None  # old and new text of the file that it reads
     pin: Pair = Pair()
+    phase: str | None = None  # in the workflow
+    copies: int = 1
 
     @property
     def marker(self) -> str:
@@ -86,10 +90,39 @@ STAGES = (
         ),
     ),
 )
-JOBS = [job for stage in STAGES for job in stage]
+WORKFLOW = (
+    DemoJob(
+        "workflow-subagent",
+        "Find other tax sums",
+        "Search one part of the project for other sums that include tax, and list them.",
+        "cart.py",
+        "One candidate.",
+        phase="Find",
+        copies=6,
+    ),
+    DemoJob(
+        "workflow-subagent",
+        "Verify the findings",
+        "Try to refute these findings.",
+        "cart.py",
+        "Refuted.",
+        phase="Verify",
+        copies=2,
+    ),
+    DemoJob(
+        "workflow-subagent",
+        "Write the report",
+        "Synthesise the verdicts into a final report.",
+        "CHANGELOG.md",
+        "No other sum is wrong.",
+        phase="Report",
+    ),
+)
+PHASES = tuple(job.phase for job in WORKFLOW if job.phase)
+JOBS = [job for stage in (*STAGES, WORKFLOW) for job in stage]
 
 
-def prepare(sandbox: Sandbox) -> dict[str, list[Step]]:
+def prepare(sandbox: Sandbox) -> dict[str, Sequence[Step]]:
     """Writes the project, and returns the script."""
     for name, text in FILES.items():
         (sandbox.project / name).write_text(text, encoding="utf-8")
@@ -97,10 +130,26 @@ def prepare(sandbox: Sandbox) -> dict[str, list[Step]]:
         if job.pin.model and job.pin.effort:
             sandbox.agent(job.agent, model=job.pin.model, effort=job.pin.effort)
     stages = [[spawn(j.marker, j.agent, j.prompt, description=j.label) for j in stage] for stage in STAGES]
+    stages.append([Call("Workflow", {"script": _workflow_source()})])
     return {
         "main": _conversation(stages, "Fixed and reviewed."),
         **{job.marker: _conversation(_work(job, sandbox.project), job.report) for job in JOBS},
     }
+
+
+def _workflow_source() -> str:
+    """Like most scripts, it names no model and no effort."""
+    meta = {
+        "name": "similar-bugs",
+        "description": "Hunt similar bugs",
+        "phases": [{"title": p} for p in PHASES],
+    }
+    lines = [f"export const meta = {json.dumps(meta)}"]
+    for job in WORKFLOW:
+        call = f"agent({json.dumps(marked(job.prompt, job.marker))}, {json.dumps({'label': job.label})})"
+        lines.append(f"phase({json.dumps(job.phase)})")
+        lines.append(f"await parallel(Array.from({{length: {job.copies}}}, () => () => {call}))")
+    return "\n".join(lines)
 
 
 def _work(job: DemoJob, project: Path) -> list[list[Call]]:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from effortwise.policy.vocabulary import Pair
 
 SCRIPTED = (
-    "The client and its requests are real. The replies and token counts are scripted: "
-    "no account was used, and your own settings were not touched."
+    "The client and its requests are real. The replies and token counts are scripted, and another model "
+    "would use other counts. No account was used, and your own settings were not touched."
 )
 WHY = {
     "collect": "collects",
@@ -32,35 +32,47 @@ WHY = {
 def command(as_json: bool) -> None:
     """See it work, with no account.
 
-    Runs one bug fix twice in the real Claude Code client, against a scripted API on this
-    machine: without the default policy, and with it. Shows the model and effort that reached
-    the API for each subagent, and exits with 1 if that is not what the policy says.
+    Runs a bug fix and a find, verify and report workflow twice in the real Claude Code client,
+    against a scripted API on this machine: without the default policy, and with it. Shows the
+    model and effort that reached the API for each job, and exits with 1 if that is not what
+    the policy says.
 
     \b
     Example:
       effortwise demo
     """
-    from effortwise.app.demo import run_demo
+    from effortwise.app.demo import run_demo, scripted_dollars
     from effortwise.app.demo_story import SESSION
 
     rows = run_demo()
     ok = all(row.ok for row in rows)
+    dollars = scripted_dollars(rows)
     if as_json:
+        usd = dict(zip(("without", "with"), dollars or (None, None), strict=True))
         jobs = [row.as_dict() for row in rows]
-        print_json({"ok": ok, "scripted": True, "note": SCRIPTED, "session": SESSION._asdict(), "jobs": jobs})
+        print_json(
+            {
+                "ok": ok,
+                "scripted": True,
+                "note": SCRIPTED,
+                "session": SESSION._asdict(),
+                "scripted_usd": usd,
+                "jobs": jobs,
+            }
+        )
     else:
-        _show(rows)
+        _show(rows, dollars)
     sys.exit(0 if ok else 1)
 
 
-def _show(rows: "list[Row]") -> None:
+def _show(rows: "list[Row]", dollars: tuple[float, float] | None) -> None:
     from effortwise.app.demo import arrived
     from effortwise.app.demo_story import SESSION, TASK
 
     out = console()
     out.print(f'"{TASK}"', style="bold")
     out.print(f"Claude Code ran this twice on {SESSION}. Each subagent reached the API as:\n")
-    out.print(_table(rows, narrow=out.width < 78))
+    out.print(_table(rows, dollars, narrow=out.width < 78))
     out.print()
     if wrong := [row for row in rows if not row.ok]:
         for row in wrong:
@@ -68,16 +80,17 @@ def _show(rows: "list[Row]") -> None:
             out.print(f'"{row.job.label}" should run on {row.expected}, and {got} arrived.', style="red")
         out.print(f"\n{SCRIPTED}\n\nRun `effortwise doctor` to find the cause.")
         return
-    moved = sum(row.changed for row in rows)
+    moved = sum(row.job.copies for row in rows if row.changed)
+    total = sum(row.job.copies for row in rows)
     out.print(
-        f"The policy moved {moved} of {len(rows)} jobs to a cheaper model or effort. A job that decides "
+        f"The policy moved {moved} of {total} jobs to a cheaper model or effort. A job that decides "
         "keeps the session's, and so does any job in doubt. An agent's own pin holds."
     )
     out.print(f"\n{SCRIPTED}", style="dim")
     out.print("\nNext: `effortwise init` applies the policy to your Claude Code.")
 
 
-def _table(rows: "list[Row]", *, narrow: bool) -> "Table":
+def _table(rows: "list[Row]", dollars: tuple[float, float] | None, *, narrow: bool) -> "Table":
     from rich.table import Table
     from rich.text import Text
 
@@ -90,7 +103,10 @@ def _table(rows: "list[Row]", *, narrow: bool) -> "Table":
         style = "red" if not row.ok else "green" if row.changed else ""
         why = "pinned" if row.decision.model_choice.source == "pin" else WHY[row.decision.work_class]
         before, after = _pairs(arrived(row.without_policy)), _pairs(arrived(row.with_policy))
-        table.add_row(row.job.label, *([] if narrow else [row.job.agent]), before, Text(after, style), why)
+        agent = f"workflow ×{row.job.copies}" if row.job.phase else row.job.agent
+        table.add_row(row.job.label, *([] if narrow else [agent]), before, Text(after, style), why)
+    costs = [f"${usd:.2f}" for usd in dollars] if dollars else ["unpriced"] * 2
+    table.add_row("At API prices", *([] if narrow else [""]), *costs, "scripted", style="bold")
     return table
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from effortwise.workflows.types import Call, Script, Template
 
 PROMPT_CUT = 4000  # in UTF-16 units, as JavaScript counts
+_SURELY_FROM_PROMPT = 20  # characters of the label that the host makes for a call with none
 
 
 class Facts(NamedTuple):
@@ -50,9 +51,16 @@ def candidates(
         call
         for call in script.calls
         if (not agent_type or call.agent_type.value in (None, agent_type))
-        and (not named or not call.label or call.label.literal == "" or _fits(call.label, named))
+        and (not named or _gives_label(call, named, said))
         and (_fits_opening(call.prompt, said) if is_cut else _fits(call.prompt, said))
     ]
+
+
+def _gives_label(call: Call, label: str, prompt: str) -> bool:
+    if call.label and _fits(call.label, label):
+        return True
+    may_have_none = not call.label or not any(call.label.unspaced)
+    return may_have_none and (not prompt or prompt.startswith(label[:_SURELY_FROM_PROMPT]))
 
 
 def _fits(template: Template, text: str) -> bool:

@@ -11,6 +11,8 @@ from effortwise.workflows.syntax import Tree, fields, items, text
 from effortwise.workflows.types import ABSENT, ANY_TEXT, UNKNOWN, Call, Child, Phase, Script, Setting, Span
 from effortwise.workflows.values import Properties, Values
 
+__all__ = ["Call", "Child", "Phase", "Script", "Setting", "Span", "read_script"]
+
 MAX_CALLS = 5000
 _NO_PROPERTIES = Properties({}, open=False)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from effortwise.workflows.syntax import Binding, Tree, fields, items, text
+from effortwise.workflows.syntax import FUNCTIONS, Binding, Tree, fields, items, text
 from effortwise.workflows.types import Template
 
 # Constants can double each other without end. Past these, the rest is a hole or unknown.
@@ -130,6 +130,8 @@ class Values:
         if node.type != "call_expression":
             return None
         callee, arguments = fields(node, "function", "arguments")
+        if (function := self.resolved(callee)).type in FUNCTIONS:
+            return _sole_result(function)
         if callee.type != "member_expression" or arguments.type != "arguments":
             return None
         holder, method = fields(callee, "object", "property")
@@ -137,6 +139,15 @@ class Values:
             separator: Node | str = next(iter(items(arguments)), ",")
             return [piece for item in items(array) for piece in (separator, item)][1:]
         return None
+
+
+def _sole_result(function: Node) -> list[Node | str] | None:
+    """What a function of one expression returns. Its parameters become holes."""
+    body = fields(function, "body")[0]
+    if body.type != "statement_block":
+        return [body]
+    first = body.named_child(0)
+    return [*items(first)] if first and first.type == "return_statement" else None
 
 
 def _piece(node: Node) -> str:

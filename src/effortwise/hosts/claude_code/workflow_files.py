@@ -89,8 +89,9 @@ def workflow_folders(project: str) -> list[str]:
     return [os.path.join(owner, "workflows") for owner in (*owners, config_dir())]
 
 
-def child_script(reference: Child, project: str, settings: Mapping[str, Any]) -> str | None:
+def child_script(reference: Child | str, project: str, settings: Mapping[str, Any]) -> str | None:
     """The path of the file that a workflow() call runs; None for a built-in or an unknown one."""
+    reference = Child(name=reference) if isinstance(reference, str) else reference
     if reference.script_path:
         path = os.path.normpath(os.path.join(project, os.path.expanduser(reference.script_path)))
         return path if os.path.isfile(path) else None
