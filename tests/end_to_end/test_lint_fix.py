@@ -2,6 +2,7 @@
 
 import json
 
+from effortwise.hosts.claude_code.install import install
 from effortwise.hosts.claude_code.rehearsal.script import Call, marked
 
 SCRIPT = """\
@@ -20,6 +21,11 @@ await parallel([1, 2].map(n => () => agent(`Extract the names of file ${n}. [scr
 await agent('Extract the dates. [script:own]', { phase: 'Extract', schema: COUNT, model: 'sonnet' })
 await agent('Verify the names. [script:verify]', { phase: 'Verify' })
 """
+PAIRS = {"find": "sonnet/low", "extract": "haiku/low", "own": "sonnet/low", "verify": "opus/high"}
+
+
+def wire(api):
+    return {marker: " ".join(set(api.pairs(marker))) for marker in PAIRS}
 
 
 def run_workflow(api, sandbox, **call):
@@ -33,11 +39,17 @@ def test_a_fixed_script_reaches_the_wire_with_the_routes_that_lint_showed(api, s
     path.write_bytes(SCRIPT.replace("\n", "\r\n").encode())
     stages = json.loads(effortwise("lint", "--json").stdout)["stages"]
     shown = [f"{stage['model'] or 'opus'}/{stage['effort'] or 'high'}" for stage in stages]
-    assert shown == ["sonnet/low", "haiku/low", "sonnet/low", "opus/high"]
+    assert shown == list(PAIRS.values())
 
     assert effortwise("lint", "--fix").returncode == 0
     run_workflow(api, sandbox, name="survey")
-    assert [set(api.pairs(name)) for name in ("find", "extract", "own", "verify")] == [{p} for p in shown]
+    assert wire(api) == PAIRS
+
+
+def test_the_plugin_gives_the_unfixed_script_the_same_pairs(api, sandbox):
+    install(str(sandbox.config_dir), str(sandbox.root / "plugin"))
+    run_workflow(api, sandbox, script=SCRIPT)
+    assert wire(api) == PAIRS
 
 
 def test_the_helper_routes_by_class_and_budget(api, sandbox, effortwise):

@@ -14,7 +14,10 @@ from effortwise.workflows.script import read_script
         ("agent(p, {})", "agent(p, { model: 'haiku' })"),
         ('agent(p, { label: "a" })', 'agent(p, { label: "a", model: "haiku" })'),
         ('agent(p, {"label": "a",})', 'agent(p, {"label": "a", "model": "haiku",})'),
-        ("agent(p,{label:'a'})", "agent(p,{label:'a',model:'haiku'})"),
+        (
+            "f({ a: 'b', c: 'd' }); agent(p,{label:'a'})",
+            "f({ a: 'b', c: 'd' }); agent(p,{label:'a',model:'haiku'})",
+        ),
         ("agent(p, {\n\tschema,\n})", "agent(p, {\n\tschema,\n\tmodel: 'haiku',\n})"),
         ("agent(p, {\r\n  a // b, c\r\n})", "agent(p, {\r\n  a, // b, c\r\n  model: 'haiku'\r\n})"),
         ("agent(p, {\n  a, b, // c\n})", "agent(p, {\n  a, b, model: 'haiku', // c\n})"),

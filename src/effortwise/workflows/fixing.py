@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -15,7 +16,7 @@ def with_properties(source: str, additions: Mapping[Span, Mapping[str, str]]) ->
     """Each span is an object, or else an argument list, which gets an object as its last argument."""
     if not additions:
         return source
-    data, root, style = source.encode(), Tree(source, None).root, _Style(source)
+    data, root, style = source.encode(), Tree(source, None).root, _script_style(source)
     insertions: list[Insertion] = []
     for span, properties in additions.items():
         node = root.descendant_for_byte_range(*span)
@@ -28,29 +29,43 @@ def with_properties(source: str, additions: Mapping[Span, Mapping[str, str]]) ->
     return b"".join((*pieces, data[done:])).decode()
 
 
-class _Style:
-    """The habits of the whole script, for where the object itself shows none."""
+class _Style(NamedTuple):
+    quote: str
+    space: str  # after a colon or a comma
+    padding: str  # inside braces
+    key_quote: str = ""
 
-    def __init__(self, source: str) -> None:
-        values = re.findall(r""":( ?)(['"])""", source)
-        self.quote = '"' if 2 * sum(quote == '"' for _, quote in values) > len(values) else "'"
-        self.space = "" if 2 * sum(not space for space, _ in values) > len(values) else " "
-        braces = re.findall(r"""\{( ?)['"]?\w+['"]?:""", source)
-        self.padding = "" if 2 * braces.count("") > len(braces) else " "
 
-    def written(self, properties: Mapping[str, str], siblings: list[Node]) -> list[str]:
-        pairs = [fields(node, "key", "value") for node in siblings if node.type == "pair"]
-        quote = next((text(value)[0] for _, value in pairs if value.type == "string"), self.quote)
-        around = text(pairs[-1][0])[0] if pairs and all(key.type == "string" for key, _ in pairs) else ""
-        return [
-            f"{around}{key}{around}:{self.space}{quote}{value}{quote}" for key, value in properties.items()
-        ]
+def _script_style(source: str) -> _Style:
+    values = re.findall(r""":( ?)(['"])""", source)
+    braces = re.findall(r"""\{( ?)['"]?\w+['"]?:""", source)
+    spaces, quotes = [space for space, _ in values], [quote for _, quote in values]
+    return _Style(_commonest(quotes, "'"), _commonest(spaces, " "), _commonest(braces, " "))
+
+
+def _commonest(habits: list[str], default: str) -> str:
+    return max(dict.fromkeys((default, *habits)), key=habits.count)
+
+
+def _local_style(data: bytes, members: list[Node], style: _Style) -> _Style:
+    """An object's own habits come before the script's."""
+    pairs = [fields(node, "key", "value") for node in members if node.type == "pair"]
+    if not pairs:
+        return style
+    key, value = pairs[-1]
+    return style._replace(
+        quote=next((text(value)[0] for _, value in pairs if value.type == "string"), style.quote),
+        space="" if data[key.end_byte : value.start_byte] == b":" else " ",
+        key_quote=text(key)[0] if all(key.type == "string" for key, _ in pairs) else "",
+    )
 
 
 def _insertions(data: bytes, node: Node, properties: Mapping[str, str], style: _Style) -> Iterator[Insertion]:
-    members, comma = items(node), f",{style.space}"
-    added = style.written(properties, members)
-    whole = f"{style.padding}{comma.join(added)}{style.padding}"
+    members = items(node)
+    quote, space, padding, key_quote = _local_style(data, members, style)
+    added = [f"{key_quote}{key}{key_quote}:{space}{quote}{value}{quote}" for key, value in properties.items()]
+    comma = f",{space}"
+    whole = f"{padding}{comma.join(added)}{padding}"
     if node.type == "arguments":
         added = [f"{{{whole}}}"]
     if not members:

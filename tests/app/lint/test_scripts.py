@@ -74,6 +74,9 @@ def test_routes_follow_the_policy_in_force(check, project):
         f"{{ {EXTRACT}, agentType: 'fork' }}",
         f"{{ {EXTRACT}, agentType: kind }}",
         f"{{ {EXTRACT}, agentType: 'defined-elsewhere' }}",
+        f"{{ {EXTRACT}, model: undefined }}",
+        "{ phase: stage }",
+        "{ label: `${kind} ${n}` }",
         f"{{ ...shared, {EXTRACT} }}",
         f"{{ {EXTRACT}, [key]: 1 }}",
         f"options({{ {EXTRACT} }})",
@@ -101,3 +104,8 @@ def test_fix_labels_a_phase_only_if_its_calls_agree(check, project, second, labe
 def test_fix_writes_nothing_under_a_broken_policy(check, project):
     (project / "effortwise.toml").write_text("profile = low")
     assert rules(check(f"await agent(p, {{ {EXTRACT} }})", fix=True)) == ["collector-inherits"]
+
+
+def test_a_rule_for_every_agent_reaches_plain_workflow_agents(check, project):
+    (project / "effortwise.toml").write_text('[agents]\n"*" = { model = "opus" }')
+    assert check(f"await agent(p, {{ {EXTRACT} }})").stages[0].model == "opus"

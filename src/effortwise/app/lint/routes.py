@@ -3,14 +3,14 @@
 import re
 from typing import NamedTuple
 
-from effortwise.app.engine.jobs import UNSEEN_DEFINITION
 from effortwise.app.lint.findings import Setting, Stage
 from effortwise.policy.decision import decide
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import INHERIT, Pair
-from effortwise.workflows.types import ANY_TEXT, Call, Script
+from effortwise.workflows.types import Call, Script
 
 CHEAP_CLASSES = ("collect", "sweep")
+_PLAIN_AGENT = "workflow-subagent"
 
 
 class Route(NamedTuple):
@@ -45,9 +45,10 @@ class Route(NamedTuple):
 
     @property
     def fixes(self) -> dict[str, str]:
-        """Those of the missing options that can be added. `model: undefined` is the script's own value."""
-        spans = {"model": self.call.model.span, "effort": self.call.effort.span}
-        return {key: value for key, value in self.missing.items() if self.call.editable and not spans[key]}
+        """The missing options, if they can be added. `model: undefined` is the script's own value."""
+        call = self.call
+        is_written = any(option.state == "absent" and option.span for option in (call.model, call.effort))
+        return self.missing if call.editable and not is_written else {}
 
     def stage(self, path: str) -> Stage:
         decision, call = self.decision, self.call
@@ -70,7 +71,7 @@ def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
         agent = call.agent_type.value
         job = Job(
             kind="workflow",
-            agent=agent and setting.host.agent_name(agent),
+            agent=setting.host.agent_name(agent) if agent else _PLAIN_AGENT,
             label=str(call.label) if call.label else None,
             phase=call.phase,
             phases=script.titles,
@@ -78,18 +79,20 @@ def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
             prompt=str(call.prompt),
             model=call.model.value,
             effort=call.effort.value,
-            doubt=_doubt(call, sets_phases) if setting.host.knows(agent) else UNSEEN_DEFINITION,
+            doubt=_doubt(call, sets_phases, setting),
         )
         job = setting.host.enrich(job)
         routes.append(Route(call, job, decide(job, setting.policy)))
     return routes
 
 
-def _doubt(call: Call, sets_phases: bool) -> str | None:
+def _doubt(call: Call, sets_phases: bool, setting: Setting) -> str | None:
     """A call that serves several stages, as in a wrapper function, may serve a decider too."""
     if "unknown" in (call.model.state, call.agent_type.state):
         return "its options are computed"
-    is_named = call.label not in (None, ANY_TEXT)
+    if not setting.host.knows(call.agent_type.value):
+        return "no file here defines its agent, which may have pins"
+    is_named = call.label and any(map(str.isalpha, "".join(call.label.parts)))
     if call.phase is None and (call.own_phase or (not is_named and (sets_phases or call.label))):
         return "its stage is known only as the script runs"
     return None

@@ -62,8 +62,9 @@ def _decider_complaints(route: Route) -> Iterator[Complaint]:
     weak = {"model": model_above("opus", model), "effort": effort_above("high", effort)}
     if keys := [key for key in weak if weak[key]]:
         values = " and ".join(f"{key} {quoted(getattr(route.own, key))}" for key in keys)
-        place = "the call" if all(getattr(route.job, key) for key in keys) else "the call or its agent's file"
-        advice = f"Remove that from {place}, so that it inherits."
+        advice = "Remove that, so that it inherits."
+        if not all(getattr(route.job, key) for key in keys):
+            advice = "Remove the pin from its agent's file or the host's variables."
         yield "decider-weakened", ERROR, f"{because}, but runs with {values}. {advice}"
     elif model and route.job.model:
         advice = "Remove the model, so that it follows the session's."
