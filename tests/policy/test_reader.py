@@ -288,6 +288,21 @@ def test_checking_for_something_is_a_review():
     assert stage("Scan", "Check a.py for unused locks.", phases=("Scan", "Report")).work_class == "decide"
 
 
+def test_a_searching_name_needs_the_prompt_or_a_verifier_behind_it():
+    unchecked = ("Analyze", "Report")
+    assert stage("Analyze", "Your angle is cost.", phases=unchecked).work_class == "unclear"
+    assert stage("Analyze", "Your angle is cost.").work_class == "sweep"
+    assert stage("Analyze", "Summarize the module.", phases=unchecked).work_class == "sweep"
+    assert stage("Explore", "Draft a pitch.", phases=("Explore", "Report")).work_class == "unclear"
+    assert stage("Sweep", "One more pass over it all.", phases=("Verify", "Sweep")).work_class == "unclear"
+
+
+def test_a_search_may_check_its_own_facts_but_not_a_claim():
+    search = "Research the vendor's prices. " + "The plans for teams are of most interest. " * 5
+    assert spawn(search + "Verify dates against primary sources.") == "sweep"
+    assert spawn(search + "Verify the claim in the ticket.") == "decide"
+
+
 def test_a_developer_is_a_builder_only_when_asked_to_build():
     assert spawn("Add a flag for it.", agent="dev") == "build"
     assert spawn("Give the two approaches some thought.", agent="dev") in INHERITS

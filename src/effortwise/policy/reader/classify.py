@@ -101,7 +101,23 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         return "review", _says(found[REVIEW], "is a review with a verifier after it")
     if opening.trouble and not decider_after and STUDY in found and found[STUDY][1] in w.ANALYSING:
         return "decide", "it looks into a failure, which is a diagnosis"
+    if not explore and (doubt := _more_than_a_search(job, named, opening, later)):
+        return "unclear", doubt
     return _search(job, named, found, explore, decider_after)
+
+
+def _more_than_a_search(job: Job, named: Found, opening: Opening, later: tuple[str, ...]) -> str | None:
+    """Why a name that looks or studies is not enough, where the prompt does not back it up."""
+    kinds = {sign.kind for sign in opening.signs}
+    if not named or SWEEP in kinds or COLLECT in kinds or _is_verified(job, later):
+        return None
+    if WRITE in kinds:
+        return "it writes something that may be a conclusion"
+    if SWEEP not in named and COLLECT not in named:
+        return "an analysis that nothing checks may be a judgement" if STUDY in named else None
+    if job.prompt and COLLECT not in named and len(job.phases) > 1 and job.phase == job.phases[-1]:
+        return "the last phase may be the script's conclusion"
+    return None
 
 
 def _why_it_decides(job: Job, found: Found, later: tuple[str, ...]) -> str | None:

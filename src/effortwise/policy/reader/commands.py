@@ -23,6 +23,7 @@ from effortwise.policy.reader.verbs import (
 MORE_THAN_IT_SAYS = Sign(DOUBT, "asks for more than a search")
 READING = Sign(SWEEP, "understand")
 LOOKUP = Sign(SWEEP, "lookup")
+_LATE = 40  # words
 _WEIGHTY = w.DEFECTS | w.SECURITY | w.QUALITIES | w.PERFORMS | w.FAILURES | w.ALARMS
 
 
@@ -43,6 +44,8 @@ def read_verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
         return errand
     if sign.word in w.SPLITTING:
         return None if w.UNDERTAKINGS.isdisjoint(rest) else Sign(DECIDE, "plan")
+    if sign.word in ("verify", "confirm", "validate") and at > _LATE and _checks_own_search(rest, earlier):
+        return None
     if sign.kind in DECIDING:
         return None if earlier and _is_minor(sign.word, rest) else sign
     if sign.kind == REVIEW:
@@ -85,6 +88,12 @@ def _delivers_a_decision(verb: str, rest: list[str]) -> bool:
     if rest[:1] in (["a"], ["an"], ["your"]) and not w.DEVISED.isdisjoint(rest[1:3]):
         return True
     return not w.SETTLED.isdisjoint(rest[:3])
+
+
+def _checks_own_search(rest: list[str], earlier: list[Sign]) -> bool:
+    """As in a search's closing "verify dates against primary sources"."""
+    searching = any(one.kind in (SWEEP, COLLECT) for one in earlier[:1])
+    return searching and len(rest) > 2 and _WEIGHTY.isdisjoint(rest) and w.CLAIMS.isdisjoint(rest)
 
 
 def _is_reading(rest: list[str]) -> bool:
