@@ -4,7 +4,7 @@ import os
 import pytest
 from helpers.agent_files import define, write
 
-from effortwise.app import decision_log, hook, hook_memory
+from effortwise.app import decision_log, hook, session_memory
 
 SEARCH = {"subagent_type": "Explore", "description": "Find the parser", "prompt": "Find the parser."}
 
@@ -130,8 +130,8 @@ def test_the_log_holds_what_was_applied():
 
 
 def test_old_sessions_are_forgotten(home):
-    hook_memory.first_time("../old", "topic")
-    (old,) = (home / ".local/state/effortwise/hook-sessions").iterdir()
+    session_memory.first_time("../old", "topic")
+    (old,) = (home / ".local/state/effortwise/sessions").iterdir()
     os.utime(old, (0, 0))
-    hook_memory.first_time("new", "topic")
+    session_memory.first_time("new", "topic")
     assert [folder.name for folder in old.parent.iterdir()] == ["new"]

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from effortwise.hosts.claude_code.install import install
 from effortwise.hosts.claude_code.rehearsal.script import Call, marked
 
@@ -52,10 +50,7 @@ def test_the_plugin_gives_the_unfixed_script_the_same_pairs(api, sandbox):
     install(str(sandbox.config_dir), str(sandbox.root / "plugin"))
     run_workflow(api, sandbox, script=SCRIPT)
     pairs = wire(api)
-    assert pairs | {"own": PAIRS["own"]} == PAIRS
-    if pairs["own"] == "sonnet/medium":
-        pytest.xfail("the engine takes the default effort of a call's own model for a pin")
-    assert pairs["own"] == PAIRS["own"]
+    assert pairs == PAIRS
 
 
 def test_the_helper_routes_by_class_and_budget(api, sandbox, effortwise):

@@ -5,6 +5,7 @@ from effortwise.hosts.claude_code import mod_events
 from effortwise.hosts.claude_code.changes import inherited_model, untouched
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.policy.efforts import default_effort
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import Pair, family, same_model
 
@@ -46,7 +47,12 @@ def with_shown_pins(job: Job, handed_down: Pair, message: Message) -> Job:
     running, own_effort = mod_events.step_pair(message["step"]), message.get("listed", {}).get("effort")
     if not job.model and not same_model(running.model, inherited_model(job.agent, handed_down.model)):
         job = job._replace(pinned_model=running.model)
-    unlisted = job.kind == "workflow" and job.doubt == UNSEEN_DEFINITION  # such an agent is never listed
-    if not job.effort and not job.pinned_effort and (own_effort or unlisted or not untouched(job).effort):
-        job = job._replace(pinned_effort=str(own_effort) if own_effort else running.effort)
-    return job
+    if job.effort or job.pinned_effort:
+        return job
+    if own_effort:
+        return job._replace(pinned_effort=str(own_effort))
+    unlisted = (
+        job.kind == "workflow" and job.doubt == UNSEEN_DEFINITION
+    )  # so it may have an effort of its own
+    is_apart = not untouched(job).effort and running.effort != default_effort(running.model or "")
+    return job._replace(pinned_effort=running.effort) if unlisted or is_apart else job
