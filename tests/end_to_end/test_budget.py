@@ -84,3 +84,17 @@ def test_a_run_that_passes_twenty_agents_on_the_sessions_model_is_named_once(api
     notices = [line for line in run_workflow(api, sandbox, finders=1, judges=23) if "passed 20" in line]
     assert len(notices) == 1
     assert "$21.00" in notices[0]
+
+
+def test_through_a_wrapper_deciders_start_and_the_rest_make_no_request(api, sandbox):
+    set_policy(f"[budget]\nworkflow_usd = 1\n{A_DOLLAR_EACH}")
+    script = """export const meta = {name: 'w', description: 'd', phases: [{title: 'Find'}, {title: 'Verify'}]}
+    const ask = (name, schema) => agent(`List each place. [script:${name}]`, {label: name, schema}).catch(String)
+    phase('Find')
+    const seen = [await ask('a'), await ask('b'), await ask('c', {type: 'object'})]
+    phase('Verify')
+    return await agent(`${seen[1]} [script:d]`, {label: 'd'}) + await ask('e')"""
+    api.script["main"] = [Call("Workflow", {"script": script})]
+    sandbox.run(marked("Begin.", "main"), *SESSION)
+    assert [api.pairs(marker) for marker in "abcde"] == [["sonnet/low"], [], [], ["opus/high"], ["opus/high"]]
+    assert "BUDGET_SPENT" in "".join(api.sent("d")[0].texts)

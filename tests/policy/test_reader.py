@@ -373,3 +373,26 @@ _TEXT = st.none() | st.text() | st.lists(_PIECES | st.just("\ud800")).map(" ".jo
 @given(_TEXT, _TEXT, _TEXT, _TEXT)
 def test_any_text_gets_a_class(agent, label, phase, prompt):
     assert read_class(Job(agent=agent, label=label, phase=phase, prompt=prompt)).work_class in WORK_CLASSES
+
+
+@pytest.mark.parametrize(
+    ("phase", "prompt", "expected"),
+    [
+        ("Skim every report", "Extract the build id from this crash.", "sweep"),
+        ("Merge and dedupe", "Drop the repeats from this list.", "collect"),
+        ("Triage", "Scan the logs around noon.", "sweep"),
+        ("Write the rollout checklist", "Write an ordered checklist.", "decide"),
+        ("Read", "Read the test output. Return PASS or FAIL.", "decide"),
+        ("Gather", "Answer true or false for each claim below.", "decide"),
+        ("Analyze", "Root cause analysis for the outage. Apply the five whys.", "decide"),
+    ],
+)
+def test_a_phase_is_weighed_with_what_its_prompt_asks(phase, prompt, expected):
+    job = Job(kind="workflow", phase=phase, phases=(phase, "Synthesize"), prompt=prompt)
+    assert read_class(job).work_class == expected
+
+
+def test_an_agent_cast_from_a_review_skill_is_not_taken_for_a_searcher():
+    assert (
+        spawn("You are Agent 2 from `skills/pr-review/SKILL.md`.\n1. Find your section there.") == "unclear"
+    )

@@ -90,13 +90,15 @@ class Router:
         else:
             return {}
         ticket = self._tickets[name] = self._decided(spawn, jobs.without(job, message["refused"]))
+        if ticket.decision.denial:  # it was let through its spawn as a possible decider, and is none
+            return {"ticket": name, "deny": ticket.decision.denial}
         check = {"check": ticket.applied.model} if ticket.applied.model and ticket.decision.model else {}
         return {"ticket": name, "steps": named_fields(ticket.applied), **check}
 
     def started(self, message: Message) -> Answer:
         ticket = self._tickets.pop(message["ticket"], None)
         if ticket and message.get("agentId"):
-            self._settle(ticket._replace(decision=ticket.decision._replace(denial=None)), message["agentId"])
+            self._settle(ticket, None if ticket.decision.deny else message["agentId"])
         return {"status": self._roster.tally.status()}
 
     def _with_script(self, spawn: Spawn, agent_id: str, running: Pair | None) -> Job:

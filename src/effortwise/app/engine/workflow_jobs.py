@@ -23,7 +23,10 @@ def in_each_possible_phase(job: Job, run: str, session: Session) -> list[Job]:
     if script is None:
         return [job]
     phases = _facts(script, job, None).possible_phases
-    return [job._replace(phase=phase, phases=script.titles) for phase in phases] or [job]
+    if None in phases:
+        children = (_script_of(child, session) for child in script.children)
+        phases += tuple(title for one in (script, *children) if one for title in one.titles)
+    return [job._replace(phase=phase, phases=script.titles) for phase in phases]
 
 
 def described(job: Job, run: str, phase: str | None, running: Pair | None, session: Session) -> Job:
@@ -38,7 +41,10 @@ def described(job: Job, run: str, phase: str | None, running: Pair | None, sessi
         )
     elif script:
         facts = _facts(script, job, phase)
-        job = job._replace(phase=facts.phase, phases=script.titles)
+        # Where the script cannot confirm the recorded phase, any phase that decides keeps the job up.
+        suspects = () if facts.phase else (phase, *facts.possible_phases)
+        deciding = next((one for one in suspects if one and phase_decides(one)), None)
+        job = job._replace(phase=facts.phase or deciding, phases=script.titles)
     else:
         facts, job = None, job._replace(phase=phase)
     return _with_own_effort(job._replace(has_schema=bool(facts and facts.has_schema)), facts, running)
@@ -71,10 +77,14 @@ def _run_script(run: str, session: Session) -> Script | None:
 
 def _child_script(name: str, parent: Script | None, session: Session) -> Script | None:
     for reference in dict.fromkeys((*(parent.children if parent else ()), Child(name, None))):
-        script = _script_at(workflow_files.child_script(reference, session.root, session.host.settings))
+        script = _script_of(reference, session)
         if script and script.name == name:
             return script
     return None
+
+
+def _script_of(child: Child, session: Session) -> Script | None:
+    return _script_at(workflow_files.child_script(child, session.root, session.host.settings))
 
 
 def _script_at(path: str | None) -> Script | None:

@@ -93,8 +93,10 @@ def _doubt(call: Call, sets_phases: bool, setting: Setting) -> str | None:
     if not setting.host.knows(call.agent_type.value):
         return "no file here defines its agent, which may have pins"
     is_named = call.label and any(map(str.isalpha, "".join(call.label.parts)))
-    if call.phase is None and (call.own_phase or (not is_named and (sets_phases or call.label))):
+    if call.phase is None and (call.own_phase or sets_phases or (call.label and not is_named)):
         return "its stage is known only as the script runs"
+    if call.label and not is_named and not any(map(str.isalpha, "".join(call.prompt.parts))):  # table-driven
+        return "its task is known only as the script runs"
     return None
 
 

@@ -6,8 +6,8 @@ from effortwise.policy.reader import words as w
 from effortwise.policy.reader.commands import LOOKUP, READING
 from effortwise.policy.reader.errands import COPY, RUN, may_be_errand
 from effortwise.policy.reader.opening import Opening, read_opening
-from effortwise.policy.reader.text import title_words
-from effortwise.policy.reader.titles import read_agent, read_label, read_name
+from effortwise.policy.reader.text import OPENING, title_words
+from effortwise.policy.reader.titles import read_agent, read_label, read_name, read_phase
 from effortwise.policy.reader.verbs import (
     BUILD,
     CHECK,
@@ -68,7 +68,7 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         if evidence := _why_it_decides(job, named, later):
             return "decide", evidence
     if job.phase:
-        _note(named, "phase", read_name(job.phase))
+        _note(named, "phase", read_phase(job.phase))
         if VERIFY in named and named[VERIFY][1] not in w.CHECKPOINTS:
             return "decide", _says(named[VERIFY], "decides")
     if job.label:
@@ -79,6 +79,8 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     opening = read_opening(job.prompt) if job.prompt else Opening()
     if opening.plain and opening.signs[0] in (RUN, COPY) and named.keys().isdisjoint((DOUBT, BUILD, REVIEW)):
         return _ERRAND
+    if BUILD in named and _only_names_its_subject(named, opening):
+        del named[BUILD]
     found = dict(named)
     _note(found, "prompt", _telling(opening, named, job, later))
     if evidence := _why_it_decides(job, found, later):
@@ -101,9 +103,25 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         return "review", _says(found[REVIEW], "is a review with a verifier after it")
     if opening.trouble and not decider_after and STUDY in found and found[STUDY][1] in w.ANALYSING:
         return "decide", "it looks into a failure, which is a diagnosis"
+    if not explore and not named and job.prompt and _mentions_a_review(job.prompt):
+        return "unclear", "no name says what it is, and its prompt speaks of a review"
     if not explore and (doubt := _more_than_a_search(job, named, opening, later)):
         return "unclear", doubt
     return _search(job, named, found, explore, decider_after)
+
+
+def _only_names_its_subject(named: Found, opening: Opening) -> bool:
+    """As in the label "dynamic-wiring", where the phase and the prompt both say that the job searches."""
+    searches = named.get(SWEEP) or named.get(COLLECT)
+    looks = bool(opening.signs) and all(sign.kind in LOOKING or sign.kind == STEP for sign in opening.signs)
+    return looks and searches is not None and searches[0] == "phase" and named[BUILD][0] == "label"
+
+
+def _mentions_a_review(prompt: str) -> bool:
+    """An agent that is cast in a role from "deep-review/SKILL.md" opens by finding and reading things."""
+    opening = prompt[:OPENING].lstrip().lower()
+    has_role = opening.startswith(("you", "as ", "act ", "#", "<", "role"))
+    return has_role and ("review" in opening or "audit" in opening or "verifying" in opening)
 
 
 def _more_than_a_search(job: Job, named: Found, opening: Opening, later: tuple[str, ...]) -> str | None:
@@ -141,12 +159,27 @@ def _despite_its_name(job: Job, named: Found) -> tuple[str, str] | None:
         return None
     opening = read_opening(job.prompt)
     first = opening.signs[0] if opening.signs else None
+    # A triage that only looks, with phases after it, gathers what they will decide on.
+    if intake and named[DECIDE][1] == "triage" and _only_searches(job, opening):
+        return "sweep", "the prompt only searches, for the phases after it"
     if opening.plain and (intake or first == COPY or (first == RUN and REVIEW not in named)):
         return _ERRAND
     looks = all(sign.kind in LOOKING or sign.kind == STEP for sign in opening.signs)
     if reads and looks and first in (READING, LOOKUP) and not (opening.security or opening.trouble):
         return "sweep", "the prompt only looks something up"
     return None
+
+
+def _only_searches(job: Job, opening: Opening) -> bool:
+    kinds = {sign.kind for sign in opening.signs}
+    whole = len(job.prompt or "") < OPENING  # what to make of the findings may be said past the opening
+    return (
+        whole
+        and bool(_later_phases(job))
+        and SWEEP in kinds
+        and kinds <= {SWEEP, STEP}
+        and not opening.security
+    )
 
 
 def _is_mechanical(named: Found, opening: Opening) -> bool:
@@ -174,6 +207,14 @@ def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -
         signs = tuple(sign for sign in signs if sign.kind == REVIEW or sign.word not in w.REVIEWING)
     elif (SWEEP in named or COLLECT in named) and _is_verified(job, later):
         signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.word not in w.ANNOTATING)
+    if (
+        (SWEEP in named or COLLECT in named)
+        and signs
+        and signs[0].kind in LOOKING
+        and _is_verified(job, later)
+    ):
+        # A searcher that is also asked for an opinion is a reviewer, and the verifier has the last word.
+        signs = tuple(Sign(REVIEW, "review") if sign.word == "question" else sign for sign in signs)
     if opening.late and not named:  # a step of a task that we cannot name is no reason to go cheap
         signs = tuple(sign for sign in signs if sign.kind not in (SWEEP, COLLECT, STUDY, BUILD))
     return signs

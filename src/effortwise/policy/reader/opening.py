@@ -73,8 +73,9 @@ def read_opening(prompt: str) -> Opening:
                     routine = _ROUTINE
         elif word in _INTRODUCTIONS:
             signs += _role(words, at)
-    if cues and (not signs or signs[0].kind != BUILD):  # a builder's brief describes what is wrong
-        signs += filter(None, [read_cue(words, at) for at in cues])
+    if cues and signs and signs[0].kind == BUILD:  # a builder's brief describes what is wrong
+        cues = [at for at in cues if at < 3 and words[at] in w.PHRASES]
+    signs += filter(None, [read_cue(words, at) for at in cues])
     if words[1] in w.QUESTIONS:
         signs.append(Sign(SWEEP if words[1] == "where" or words[2] in ("does", "files") else STUDY, words[1]))
     if is_foreign(words, present, prompt[: 2 * OPENING].isascii()):

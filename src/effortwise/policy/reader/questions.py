@@ -31,6 +31,8 @@ def _names_a_review(words: list[str], at: int) -> bool:
 
 def _judges(words: list[str], at: int) -> bool:
     word, before, after = words[at], words[at - 1], words[at + 1]
+    if word in ("pass", "true", "yes") and after == "or":  # a verdict, unless a tool gives it
+        return words[at + 2] in ("fail", "false", "no") and "run" not in words[:at]
     if word in w.QUALITIES and after not in w.AFTER_A_QUALITY and after not in w.CHOICES:
         return False
     if after in w.PHRASES.get(word, ()):

@@ -1,7 +1,7 @@
 """Turns a prompt's opening or a title into words, and tells English from the rest."""
 
 from effortwise.policy.reader.verbs import COMPOUNDS, NAMES
-from effortwise.policy.reader.words import ENGLISH, FOREIGN
+from effortwise.policy.reader.words import ENGLISH, FOREIGN, SHARED
 
 OPENING = 700  # characters of a prompt
 TITLE = 120
@@ -84,4 +84,6 @@ def is_foreign(words: list[str], present: frozenset[str], only_ascii: bool) -> b
         return False
     plain = [word for word in set(words) if len(word) > 1 and word.isalpha()]
     known = english + sum(word in NAMES for word in plain)
+    if known and len(shared := SHARED.intersection(plain)) > 1:
+        known += len(shared)
     return len(plain) > 1 and known * 7 < len(plain)

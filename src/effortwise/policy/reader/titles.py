@@ -35,6 +35,14 @@ def read_name(name: str) -> Signs:
 
 
 @lru_cache(maxsize=512)
+def read_phase(phase: str) -> Signs:
+    """A phase with an object, such as "Skim every report", is read as the sentence that it is."""
+    words = phase[:TITLE].lower().split()
+    is_sentence = len(words) > 2 and words[1] in w.OBJECTS and "and" not in words
+    return (is_sentence and read_label(phase)) or read_name(phase)
+
+
+@lru_cache(maxsize=512)
 def read_agent(agent: str) -> Signs:
     """A plugin's name counts only where the agent's own says nothing."""
     return read_name(agent.rpartition(":")[2]) or read_name(agent)
@@ -95,6 +103,8 @@ def _title_sign(word: str, words: list[str]) -> Sign:
         return Sign(DECIDE, sign.word)
     if sign.word == "test":  # the subject of "test-writer" and "run tests", the job of "Test"
         return Sign(CHECK if word == "tester" or words == ["test"] else STEP, "test")
+    if sign.word == "merge" and any(NAMES[one].word.startswith("dedup") for one in words if one in NAMES):
+        return Sign(COLLECT, "dedupe")
     if sign.word in w.WEAK:
         return Sign(CHECK, sign.word)
     if sign.kind == CHECK:

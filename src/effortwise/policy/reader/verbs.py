@@ -70,7 +70,7 @@ _NAMES = {
     BUILD: "dev coder programmer engineer impl cleanup codegen hotfix bugfix",
     SWEEP: "discovery recon reconnaissance summary librarian historian guide overview finder",
     COLLECT: "census classification conversion",
-    STUDY: "analysis analyst context",
+    STUDY: "analysis analyst context dive",
 }
 
 

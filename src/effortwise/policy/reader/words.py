@@ -94,6 +94,9 @@ ALARMS = _words(
 CHOICES = _words("way approach option fit choice one idea design library tool solution strategy candidate")
 # Pairs of words that ask for a judgement, though neither does alone.
 PHRASES = {
+    "pass": _words("or"),
+    "true": _words("or"),
+    "yes": _words("or"),
     "looks": _words("off odd"),
     "critical": _words("look eye"),
     "sanity": _words("check"),
@@ -126,7 +129,7 @@ CONCLUSIONS = _words(
     """plan report verdict recommendation recommendations proposal design strategy assessment review answer
     brief synthesis decision conclusion roadmap spec specification architecture summary analysis critique
     evaluation ranking memo adr rfc approach call judgement judgment postmortem approaches options ideas
-    results sure case"""
+    results sure case checklist"""
 )
 FINDINGS = _words("findings reviews verdicts results reports votes")
 ARTEFACTS = _words(
@@ -220,6 +223,8 @@ ENGLISH = _words(
     then than but or if by our my some here around out up please thing things something everything files
     work task job hello"""
 )
+# English too, but each alone may be another language's.
+SHARED = _words("for in of to on")
 FOREIGN = _words(
     """der das und ist nicht ein eine einen dem ob oder mit von zu auf sie sind wird alle bitte diese
     le les des une est et dans pour que qui sur pas avec cette ce du au aux sont tous

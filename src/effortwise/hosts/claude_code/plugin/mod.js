@@ -154,6 +154,13 @@ async function routeAtFirstStep($, e, route) {
   return answer
 }
 
+// An agent that has started cannot be denied, so the reason becomes its reply and no request is made.
+function* refusal({ turnId, index }, reason) {
+  yield { kind: 'text', index: 0, text: reason }
+  yield { kind: 'stop', stopReason: 'end_turn', usage: null }
+  return { turnId, index, answer: reason, toolUses: [], stopReason: 'end_turn', usage: null }
+}
+
 export const register = (on) => {
   on('session.start', async ($, e, next) => {
     start($).opening.catch(() => {})
@@ -220,6 +227,7 @@ export const register = (on) => {
     if (e.agentId === undefined) return yield* next(e)
     let route = routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
+    if (route.deny) return yield* refusal(e, route.deny)
     const result = yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
     if (result.usage) await ask($, { event: 'used', session: await sessionFacts($), agentId: e.agentId, usage: result.usage })
     return result
