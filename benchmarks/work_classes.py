@@ -16,7 +16,7 @@ from effortwise.policy.types import Job, Policy
 from effortwise.policy.vocabulary import WORK_CLASSES, family
 
 SESSION = {"session_model": "fable", "session_effort": "high"}
-# The rules were written from these. Any other source is held out: its rows are only counted, never shown.
+# The rules were first written from these. The other half's misses were read later, so it is no longer unseen.
 STUDIED = {
     "anthropics/claude-plugins-official",
     "bsamiee/Rasm",
@@ -88,8 +88,8 @@ def main():
         "The expected classes are model-labelled, with no human check. Their `sweep` includes our `review`."
     )
     print("Default policy, on a fable/high session.")
-    report("Studied", [row for row in rows if row["source"] in STUDIED])
-    report("Held out", [row for row in rows if row["source"] not in STUDIED])
+    report("First half", [row for row in rows if row["source"] in STUDIED])
+    report("Other sources", [row for row in rows if row["source"] not in STUDIED])
     print(f"\nReading a job takes {microseconds_per_job([as_job(row) for row in rows]):.0f} microseconds.")
 
 

@@ -6,7 +6,7 @@ from effortwise.policy.reader import words as w
 from effortwise.policy.reader.commands import LOOKUP, READING
 from effortwise.policy.reader.errands import COPY, RUN, may_be_errand
 from effortwise.policy.reader.opening import Opening, read_opening
-from effortwise.policy.reader.text import OPENING, title_words
+from effortwise.policy.reader.text import OPENING, title_words, without_quoted_fields
 from effortwise.policy.reader.titles import read_agent, read_label, read_name, read_phase
 from effortwise.policy.reader.verbs import (
     BUILD,
@@ -76,7 +76,10 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     if evidence := _why_it_decides(job, named, later):
         return _despite_its_name(job, named) or ("decide", evidence)
 
-    opening = read_opening(job.prompt) if job.prompt else Opening()
+    prompt = job.prompt or ""
+    if (SWEEP in named or COLLECT in named) and _is_verified(job, later):
+        prompt = without_quoted_fields(prompt)
+    opening = read_opening(prompt) if prompt else Opening()
     if opening.plain and opening.signs[0] in (RUN, COPY) and named.keys().isdisjoint((DOUBT, BUILD, REVIEW)):
         return _ERRAND
     if BUILD in named and _only_names_its_subject(named, opening):

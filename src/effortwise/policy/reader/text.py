@@ -42,6 +42,12 @@ def _without_quoted_names(text: str) -> str:
     return " ".join(parts)
 
 
+def without_quoted_fields(prompt: str) -> str:
+    """In `Research question: "Which is best?"` the quotation is what to search for, not what to do."""
+    first, *rest = prompt[: 2 * OPENING].split(': "')
+    return ": x".join([first, *(part.partition('"')[2] if '"' in part else part for part in rest)])
+
+
 def title_words(title: str) -> list[str]:
     """The words of a phase, label or agent type, in any spelling, less its file names."""
     text = title[:TITLE].replace(":", " ")
