@@ -6,7 +6,7 @@ from effortwise.app import demo
 from effortwise.cli.demo import command
 
 
-def test_the_demo_shows_both_rehearsals_in_80_columns_and_leaves_nothing(effortwise, home, project):
+def test_the_demo_shows_both_rehearsals_in_80_columns_and_leaves_only_a_cache(effortwise, home, project):
     result = effortwise("demo")
     assert result.returncode == 0, result.stdout + result.stderr
     lines = result.stdout.splitlines()
@@ -25,7 +25,8 @@ def test_the_demo_shows_both_rehearsals_in_80_columns_and_leaves_nothing(effortw
     assert len(lines) < 24
     assert "another model would use other counts" in " ".join(result.stdout.split())
     assert "replies and token counts are scripted" in " ".join(result.stdout.split())
-    assert [path for folder in (home, project, home.parent / "tmp") for path in folder.iterdir()] == []
+    left = {path for folder in (home, project, home.parent / "tmp") for path in folder.iterdir()}
+    assert left <= {home / ".cache"}  # the price list
 
 
 def test_the_persons_own_policy_and_variables_do_not_reach_the_demo(project, monkeypatch):

@@ -1,6 +1,7 @@
 """Workflow agents reach the wire on their class's pair, in the real client, with no change to the script."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -23,10 +24,14 @@ await pipeline(
 )"""
 
 
-@pytest.fixture
-def claude(sandbox):
+def installed(sandbox):
     install(str(sandbox.config_dir), str(sandbox.root / "plugin"))
     return sandbox
+
+
+@pytest.fixture
+def claude(sandbox):
+    return installed(sandbox)
 
 
 def source(body, phases=("Collect", "Find", "Verify"), name="hunt"):
@@ -107,13 +112,14 @@ def test_the_built_in_research_searches_cheaply_and_verifies_on_the_session(api,
     for request in api.requests:
         if "StructuredOutput" in request.tools:
             pairs.setdefault(stage(request), set()).add(request.pair)
-    assert pairs.pop("claims") <= {SWEEPING, COLLECTING}
+    fetchers = pairs.pop("claims")
     assert pairs == {
         "angles": {INHERITED},
         "results": {SWEEPING},
         "refuted": {INHERITED},
         "findings": {INHERITED},
     }
+    assert fetchers <= {SWEEPING, COLLECTING}
 
 
 def test_a_deny_rule_for_the_workflows_name_still_denies(api, claude):
@@ -167,15 +173,18 @@ await agent('Item three. [script:after]')"""
     assert pairs == {"collector": COLLECTING, "first": INHERITED, "raced": INHERITED, "after": INHERITED}
 
 
-def test_in_auto_mode_an_agent_is_told_its_new_model_and_no_request_is_added(api, claude):
+def test_in_auto_mode_an_agent_is_told_its_new_model_and_no_request_is_added(api, sandbox):
     body = """
 await agent('Find the callers. [script:finder]', {phase: 'Find'})
 await agent('Extract the ids. [script:collector]', {phase: 'Collect', schema: COUNT})
 await agent('Judge them. [script:judge]', {phase: 'Verify'})"""
-    pairs = run(api, claude, "--permission-mode", "auto", script=source(body))
+    run(api, sandbox, "--permission-mode", "auto", script=source(body))
+    without_us = Counter(request.marker for request in api.requests)
+    api.requests.clear()
+    pairs = run(api, installed(sandbox), "--permission-mode", "auto", script=source(body))
     assert pairs == {"finder": SWEEPING, "collector": COLLECTING, "judge": INHERITED}
     assert api.sent("main")[0].reviewed
-    assert api.sent(None) == []
+    assert Counter(request.marker for request in api.requests) == without_us
     session_model = api.sent("main")[0].model
     for marker in pairs:
         request = api.sent(marker)[0]

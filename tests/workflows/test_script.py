@@ -106,7 +106,9 @@ def test_a_syntax_error_names_its_line(broken):
         read_script(f"phase('A')\nlog(1)\n{broken}\n", "w.js")
 
 
-@pytest.mark.parametrize("source", ["[" * 3000 + "]" * 3000, " " * 2**21, "agent('a');" * 5001], ids=len)
+@pytest.mark.parametrize(
+    "source", ["[" * 3000 + "]" * 3000, "() => " * 200 + "1", " " * 2**21, "agent('a');" * 5001], ids=len
+)
 def test_a_script_past_a_limit_is_refused(source):
     with pytest.raises(InputError, match="limit"):
         read_script(source)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -21,6 +22,7 @@ class _Place(NamedTuple):
 class PhaseFlow:
     def __init__(self, values: Values) -> None:
         self._tree = tree = values.tree
+        self._statement = cache(self._enclosing_statement)
         self._places = {tree.top: _Place(tree.root, in_branch=False)}
         self._named = {
             binding.value: binding.uses
@@ -73,7 +75,7 @@ class PhaseFlow:
             scope = scope.outer
         return None
 
-    def _statement(self, node: Node) -> Node:
+    def _enclosing_statement(self, node: Node) -> Node:
         while self._tree.parents[node].type not in _BLOCKS:
             node = self._tree.parents[node]
         return node
@@ -104,7 +106,10 @@ class PhaseFlow:
 
     def _place_in(self, function: Node, outer: _Place) -> _Place:
         holder = self._tree.parents[function]
-        if holder.type == "parenthesized_expression" and self._tree.arguments(holder):
+        # The grammar reads `await (f)()` as a call of a function named await.
+        awaited = holder.type == "arguments" and self._tree.parents[holder].children[0].text == b"await"
+        callee = self._tree.parents[holder] if awaited else holder
+        if (awaited or holder.type == "parenthesized_expression") and self._tree.arguments(callee):
             return outer  # called on the spot
         if function in self._named:
             return _Place(function, in_branch=False)

@@ -11,7 +11,7 @@ from tree_sitter import Language, Node, Parser
 from effortwise.support.errors import InputError
 
 MAX_SCRIPT_BYTES = 1 << 20
-MAX_NESTING = 2000
+MAX_NESTING, MAX_SCOPES = 2000, 100
 FUNCTIONS = {
     "arrow_function",
     "function_expression",
@@ -35,6 +35,7 @@ class Binding:
 class Scope:
     node: Node
     outer: "Scope | None"
+    depth: int = 0
     names: dict[str, Binding] = field(default_factory=dict)
 
 
@@ -99,15 +100,15 @@ class Tree:
         while pending:
             node, scope, depth = pending.pop()
             kind = node.type
-            if depth > MAX_NESTING:
-                cause = f"nested deeper than the limit of {MAX_NESTING:,} levels."
+            if depth > MAX_NESTING or scope.depth > MAX_SCOPES:
+                cause = f"nested deeper than the limit of {MAX_NESTING:,} expressions or {MAX_SCOPES} blocks."
                 raise InputError(cause, self.path, self.line(node))
             if kind.startswith("jsx_"):  # the grammar takes it, and the host does not
                 raise self._syntax_error(node)
             if kind == "identifier" or kind.startswith("shorthand_property_identifier"):
                 self.scopes[node] = scope
                 continue
-            inner = Scope(node, scope) if kind in _SCOPES else scope
+            inner = Scope(node, scope, scope.depth + 1) if kind in _SCOPES else scope
             self._note_declarations(node, kind, scope, inner)
             for child in reversed(node.named_children):
                 self.parents[child] = node

@@ -25,6 +25,7 @@ class Values:
         self.resolved = cache(self._resolved)
         self.properties = cache(self._properties)
         self.template = cache(self._template)
+        self._pieces = cache(self._split)
         self._unchanged_depth = cache(self._depth_never_changed)
 
     def string(self, node: Node | None) -> str | None:
@@ -121,7 +122,7 @@ class Values:
             parts.append([])
         return Template(tuple(_with_pairs_joined("".join(part)) for part in parts))
 
-    def _pieces(self, node: Node) -> list[Node | str] | None:
+    def _split(self, node: Node) -> list[Node | str] | None:
         """What a text is made of, in order; None for a hole."""
         if node.type in ("string", "template_string"):
             return [items(n)[0] if n.type == "template_substitution" else _piece(n) for n in items(node)]
