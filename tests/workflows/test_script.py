@@ -54,6 +54,7 @@ def test_an_effort_is_literal_absent_or_unknown(source, effort):
         ("'a\\n' + (n + 1) + \"\\u00e9\\ud83d\\ude00\"", "a\n{x}é😀"),
         ("['a', x, HERE].join('-')", "a-{x}-here"),
         ("ask(x)", "Check {x}."),
+        ("(() => {})()", "{x}"),
         ("x ? 'a' : 'b'", "{x}"),
     ],
 )

@@ -147,7 +147,7 @@ def _sole_result(function: Node) -> list[Node | str] | None:
     body = fields(function, "body")[0]
     if body.type != "statement_block":
         return [body]
-    first = body.named_child(0)
+    first = next(iter(items(body)), None)
     return [*items(first)] if first and first.type == "return_statement" else None
 
 
