@@ -1,0 +1,102 @@
+"""An audit as plain JSON data, which the terminal, CSV and HTML all show.
+
+totals    T
+by        the name of the view in `rows`
+rows      [{"key", ...T}], dearest first; days in order
+views     {name: rows} for every view, in the order of VIEWS; only with `all_views`
+split     rows with the keys "main" and "subagents", each only if it has spend
+drift, findings, what_if    see `review`
+profile   the one in force
+range     {"since", "until": ISO times or None, "zone", "first_day", "last_day": with calls, or None}
+unpriced_models    ids, the most called first
+notes     [{"kind": "unpriced" | "incomplete" | "failures" | "skipped" | "policy" | "ledger", "text"}]
+
+T is {"calls", "input_tokens", "output_tokens", "cache_write_tokens", "cache_write_1h_tokens",
+"cache_read_tokens", "usd", "share", "unpriced_calls", "incomplete_calls", "failures"}. `usd` is None where
+no call has a price, `share` (0 to 1) where either amount is unknown, and `failures` by model, effort and day.
+Keys and ids are a stranger's text.
+"""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from effortwise.app.audit.priced import Priced, priced
+from effortwise.app.audit.review import review
+from effortwise.app.audit.time_range import TimeRange
+from effortwise.app.audit.views import SPLIT, VIEWS, Row, grouped, totals
+from effortwise.config.layers import Config, user_file
+from effortwise.pricing.prices import Prices
+
+if TYPE_CHECKING:
+    from effortwise.app.audit.history import History
+
+Report = dict[str, Any]
+
+
+def build_report(
+    history: "History", config: Config, period: TimeRange, by: str = "agent", *, all_views: bool = False
+) -> Report:
+    prices, threads = Prices(config.prices), history.threads.values()
+    rows = priced(history.spends, history.threads, prices)
+    whole = totals(rows, sum(thread.failures for thread in threads))
+    views = {
+        name: grouped(VIEWS[name], rows, threads, whole["usd"]) for name in (VIEWS if all_views else [by])
+    }
+    reviewed, unpriced = review(rows, config, prices), _unpriced_models(rows)
+    days = {spend.day for spend in history.spends if spend.day}
+    return {
+        "totals": whole,
+        "by": by,
+        "rows": views[by],
+        **({"views": views} if all_views else {}),
+        "split": grouped(SPLIT, rows, threads, whole["usd"]),
+        "drift": reviewed.drift,
+        "findings": reviewed.findings,
+        "what_if": reviewed.what_if,
+        "profile": config.policy.profile,
+        "range": {
+            **period.described(),
+            "first_day": min(days, default=None),
+            "last_day": max(days, default=None),
+        },
+        "unpriced_models": unpriced,
+        "notes": _notes(whole, unpriced, history, config),
+    }
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _unpriced_models(rows: list[Priced]) -> list[str]:
+    calls = Counter[str]()
+    for row in rows:
+        if row.usd is None:
+            calls[row.spend.model + ("-fast" if row.spend.fast else "")] += row.spend.calls
+    return [model for model, _ in calls.most_common()]
+
+
+def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) -> list[dict[str, str]]:
+    notes = [("policy", warning) for warning in config.warnings]
+    notes += [("ledger", warning) for warning in history.warnings]
+    if unpriced:
+        notes.append(("unpriced", _unpriced_note(whole["unpriced_calls"], unpriced)))
+    if count := whole["incomplete_calls"]:
+        calls = f"{counted(count, 'call')} ({count / whole['calls']:.1%})"
+        notes.append(("incomplete", f"{calls} had no final usage, so the dollars are a lower bound."))
+    if count := whole["failures"]:
+        notes.append(("failures", f"{counted(count, 'request')} failed, as on a rate limit, at no cost."))
+    if count := history.skipped_lines:
+        notes.append(("skipped", f"{counted(count, 'log line')} could not be read."))
+    return [{"kind": kind, "text": text} for kind, text in notes]
+
+
+def _unpriced_note(calls: int, models: list[str]) -> str:
+    import json
+
+    named = ", ".join(models[:3]) + (f" and {len(models) - 3} more" if models[3:] else "")
+    return (
+        f"The dollars leave out {counted(calls, 'unpriced call')}: {named}. "
+        f'Add [prices.{json.dumps(models[0], ensure_ascii=False)}] with like = "<model>", '
+        f"or input and output rates, to {user_file()}"
+    )
