@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 from typing import Any
 
 from effortwise.hosts.claude_code.changes import untouched
@@ -79,3 +80,15 @@ def find(agent_id: str) -> Entry | None:
             return entry
     except (OSError, ValueError):  # no log, an empty one, or a line cut short
         return None
+
+
+def by_id() -> dict[str, Entry]:
+    """Every job that started, by its agent id or, from the command hook, by its tool call's id."""
+    entries: dict[str, Entry] = {}
+    with suppress(OSError), open(log_path(), "rb") as lines:
+        for line in lines:
+            with suppress(ValueError, LookupError, TypeError):  # a line cut short
+                entry = json.loads(line)
+                if not entry["denied"] and (key := entry["agent_id"] or entry["tool_use_id"]):
+                    entries[key] = entry
+    return entries

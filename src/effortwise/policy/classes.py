@@ -21,11 +21,11 @@ CELLS = {
 def read_job(job: Job, policy: Policy) -> Reading:
     """The job's class: by the user's `[[stages]]` first, else by what the job's author wrote."""
     if not policy.stages:
-        return read_class(job)
+        return job.reading or read_class(job)
     if (known := job.checked) is None:
         job = job._replace(checked=_checked_by_rule(job, policy))
     # A review needs a verifier after it, and a later phase that a rule makes a decider may be only a report.
-    reading = read_class(job if job.checked is False else job._replace(checked=known))
+    reading = job.reading or read_class(job if job.checked is False else job._replace(checked=known))
     decider_after = reading.decider_after if job.checked is None else job.checked
     if rule := _stage_rule(job, policy):
         return Reading(rule.work_class, "a [[stages]] rule of your policy", decider_after)

@@ -12,6 +12,14 @@ from effortwise.policy.vocabulary import Pair
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
 
+class Reading(NamedTuple):
+    """A job's work class, with the evidence for it. The evidence never quotes a prompt."""
+
+    work_class: str
+    evidence: str
+    decider_after: bool = False  # a later phase of the script decides
+
+
 class Job(NamedTuple):
     """A subagent or workflow agent that is about to start."""
 
@@ -38,6 +46,7 @@ class Job(NamedTuple):
     may_set: frozenset[str] = frozenset()  # "model" or "effort", if the call may set it out of sight
     doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows
+    reading: Reading | None = None  # made earlier, for a job whose label and prompt were not kept
 
 
 class AgentRule(NamedTuple):
@@ -81,14 +90,6 @@ class Policy(NamedTuple):
     classes: Mapping[str, Pair] = _EMPTY
     stages: tuple[StageRule, ...] = ()  # the first that matches wins
     budget: Budget = Budget()
-
-
-class Reading(NamedTuple):
-    """A job's work class, with the evidence for it. The evidence never quotes a prompt."""
-
-    work_class: str
-    evidence: str
-    decider_after: bool = False  # a later phase of the script decides
 
 
 class Choice(NamedTuple):

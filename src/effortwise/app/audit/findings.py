@@ -1,0 +1,164 @@
+"""What to change, each with its dollars and the line of policy or the habit that would fix it."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from effortwise.app.audit import drift
+from effortwise.app.audit.past_jobs import PastJob, change_on
+from effortwise.app.audit.priced import Priced, cost
+from effortwise.evidence.published import GENERATION, RESULTS, dominator
+from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
+from effortwise.policy.efforts import version
+from effortwise.policy.vocabulary import Pair, effort_above, family, model_above, same_model
+from effortwise.pricing.prices import Prices, Tokens
+
+
+class Finding(NamedTuple):
+    kind: str
+    title: str
+    usd: float
+    threads: int
+    fix: str
+
+
+def _jobs(count: int, noun: str = "job") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
+    """The dollars are what the same tokens would have saved."""
+    routable: list[float] = []
+    unread: defaultdict[str, list[float]] = defaultdict(list)
+    for past in jobs:
+        job, decision = past.job, past.decisions[past.profile]
+        inherited = not (job.fork or job.model or job.pinned_model) and same_model(
+            past.first.model, job.session_model
+        )
+        if not inherited or not model_above(past.first.model, "sonnet"):
+            continue
+        if model_above(past.first.model, decision.model):
+            routable.append(-change_on(decision.model, past.rows, prices))
+        elif decision.work_class == "unclear" and not decision.model and (rule := _rule_for(past)):
+            unread[rule].append(-change_on("sonnet", past.rows, prices))
+    if routable:
+        title = f"{_jobs(len(routable))} inherited a premium model that the policy would not give"
+        fix = 'Run "effortwise init" to apply the policy, or "effortwise doctor" if you have.'
+        yield Finding("inherited-premium", title, sum(routable), len(routable), fix)
+    for rule, savings in sorted(unread.items(), key=lambda item: -sum(item[1]))[:2]:
+        title = f"{_jobs(len(savings))} of unclear class inherited a premium model"
+        yield Finding(
+            "inherited-unclear", title, sum(savings), len(savings), f"If they do not decide, add {rule}"
+        )
+
+
+def _rule_for(past: PastJob) -> str | None:
+    if past.thread.agent and past.thread.agent not in BUILT_IN_AGENTS:
+        return f'agents.{json.dumps(past.thread.agent)} = {{ model = "sonnet" }}'
+    if past.thread.phase and not past.thread.phase.startswith("▸"):
+        return f'stages = [{{ phase = {json.dumps(past.thread.phase)}, class = "sweep" }}]'
+    return None
+
+
+_REBUILDS = (
+    (
+        "cache-idle",
+        "rebuilt_after_idle",
+        "Prompt caches expired while idle and were written again",
+        "Before a long break, /compact; after one, /clear unless you need the context.",
+    ),
+    (
+        "cache-switch",
+        "rebuilt_after_switch",
+        "Prompt caches were written again after a model switch",
+        "Switch model while the context is small: at the start, or after /clear.",
+    ),
+)
+
+
+def rebuilt_caches(rows: list[Priced], prices: Prices) -> Iterator[Finding]:
+    """The dollars are the writes, less what reading the same tokens would have cost."""
+    for kind, field, title, fix in _REBUILDS:
+        usd, threads = 0.0, set()
+        for row in rows:
+            short, long = getattr(row.spend, field)
+            if short or long:
+                written = cost(row.spend, prices, tokens=Tokens(cache_write_5m=short, cache_write_1h=long))
+                read = cost(row.spend, prices, tokens=Tokens(cache_read=short + long))
+                usd += written - read if written is not None and read is not None else 0
+                threads.add(row.thread.id)
+        if threads:
+            yield Finding(kind, title, usd, len(threads), fix)
+
+
+def weak_deciders(jobs: list[PastJob]) -> Iterator[Finding]:
+    """The dollars are what those jobs cost: the fix buys better verdicts, and saves nothing."""
+    weakened: defaultdict[str, list[PastJob]] = defaultdict(list)
+    for past in jobs:
+        decision, job = past.decisions[past.profile], past.job
+        lower = (
+            model_above(job.session_model, past.first.model),
+            effort_above(job.session_effort, past.first.effort),
+        )
+        choices = (decision.model_choice, decision.effort_choice)
+        sources = [c.source for c, is_lower in zip(choices, lower, strict=True) if is_lower]
+        if decision.work_class == "decide" and (
+            cause := next((s for s in sources if s in ("argument", "pin")), None)
+        ):
+            weakened[cause].append(past)
+    for cause, own in weakened.items():
+        name = Counter(past.name for past in own).most_common(1)[0][0]
+        by, fix = "an argument", "Tell the orchestrator or the script to name no model or effort for reviews."
+        if cause == "pin":
+            by, fix = "a pin", f"Remove model and effort from the agent file of {name}."
+        title = f"{_jobs(len(own), 'decider')} ran below the session's pair because of {by}"
+        yield Finding("weak-decider", title, sum(past.usd for past in own), len(own), fix)
+
+
+def dominated_pairs(rows: list[Priced]) -> Iterator[Finding]:
+    """Only coding was measured, so only main threads and builders count. The dollars scale by the benchmark."""
+    spent: defaultdict[tuple[Pair, bool], list[Priced]] = defaultdict(list)
+    for row in rows:
+        is_main = row.thread.kind == "main"
+        if row.spend.effort and (is_main or row.thread.work_class == "build") and not row.spend.advisor:
+            spent[Pair(row.spend.model, row.spend.effort), is_main].append(row)
+    merged: defaultdict[tuple[Pair, bool], list[Priced]] = defaultdict(list)
+    for (pair, is_main), own in spent.items():
+        if version(pair.model or "")[:1] == (GENERATION,):
+            merged[Pair(family(pair.model), pair.effort), is_main] += own
+    results = {result.pair: result for result in RESULTS}
+    for (pair, is_main), own in merged.items():
+        if pair in results and (better := dominator(results[pair])):
+            saving = 1 - better.usd / results[pair].usd
+            who = "Sessions" if is_main else "Builders"
+            title = f"{who} ran on {pair}; on DeepSWE {better.pair} solves as much for {saving:.0%} less"
+            model, effort = better.pair
+            line = f'Drop their pins, and add classes.build = {{ model = "{model}", effort = "{effort}" }}'
+            fix = f"For coding, try /model {model} and /effort {effort}." if is_main else line
+            usd = saving * sum(row.usd or 0 for row in own)
+            yield Finding("dominated-pair", title, usd, len({row.thread.id for row in own}), fix)
+
+
+_LOSSES = {
+    drift.LOST_REWRITE: (
+        "lost the pair that effortwise set",
+        'Run "effortwise doctor" to find the competing hook.',
+    ),
+    drift.LOST_LATER: (
+        "changed pair part-way, as at a resume",
+        "Update Claude Code; with the mod a resume keeps its pair.",
+    ),
+    drift.NOT_HONOURED: (
+        "did not get their own pin or argument",
+        'Run "effortwise doctor" to find what overrides them.',
+    ),
+}
+
+
+def lost_pairs(drifted: list[drift.Drifted]) -> Iterator[Finding]:
+    for cause, (what, fix) in _LOSSES.items():
+        if own := [one for one in drifted if one.cause == cause]:
+            yield Finding(
+                "lost-pair", f"{_jobs(len(own))} {what}", sum(one.usd for one in own), len(own), fix
+            )

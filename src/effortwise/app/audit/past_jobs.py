@@ -1,0 +1,134 @@
+"""The subagents in a history, as the jobs that decide() would have seen."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from effortwise.app import decision_log
+from effortwise.app.audit.priced import Priced, cost
+from effortwise.config.layers import Config, load
+from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
+from effortwise.hosts.claude_code.changes import inherited_model
+from effortwise.hosts.claude_code.context import HostContext
+from effortwise.ledger.types import Thread
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Decision, Job, Policy, Reading
+from effortwise.policy.vocabulary import Pair, family, same_model
+from effortwise.pricing.prices import Prices
+from effortwise.support.errors import InputError
+
+
+class PastJob(NamedTuple):
+    thread: Thread
+    rows: list[Priced]  # its own calls, oldest first
+    job: Job
+    logged: decision_log.Entry | None  # what the plugin decided at the time
+    decisions: dict[str, Decision]  # by profile, under its project's policy as it is now
+    profile: str  # the one in force there
+
+    @property
+    def name(self) -> str:
+        return self.thread.agent or "unknown"
+
+    @property
+    def first(self) -> Pair:
+        return Pair(self.rows[0].spend.model, self.rows[0].spend.effort)
+
+    @property
+    def usd(self) -> float:
+        return sum(row.usd or 0 for row in self.rows)
+
+
+def change_on(model: str | None, rows: Iterable[Priced], prices: Prices) -> float:
+    """How many dollars more the same tokens cost on `model`. Calls that either side cannot price stay out."""
+    change = 0.0
+    for row in rows:
+        if model and row.usd is not None and not same_model(model, row.spend.model):
+            other = cost(row.spend, prices, prices.model_for(model, row.spend.price_day) or model)
+            change += 0 if other is None else other - row.usd
+    return change
+
+
+class _Project:
+    """One folder's policy and pins. Many jobs are alike, so each is decided once."""
+
+    def __init__(self, folder: str, fallback: Policy, profiles: tuple[str, ...]) -> None:
+        try:
+            self.policy = load(folder).policy._replace(mode="route")
+        except InputError:
+            self.policy = fallback._replace(mode="route")
+        self._host, self._profiles = HostContext(folder), profiles
+        self._decided: dict[object, tuple[Job, dict[str, Decision]]] = {}
+
+    def decided(self, job: Job, ran_on: str | None) -> tuple[Job, dict[str, Decision]]:
+        """`ran_on` is a model that nothing but a pin explains, in case its file is gone."""
+        key = (*job[: Job._fields.index("aliases")], job.reading, ran_on)
+        if key not in self._decided:
+            job = self._host.enrich(job)
+            job = job._replace(pinned_model=job.pinned_model or ran_on)
+            self._decided[key] = (
+                job,
+                {name: decide(job, self.policy._replace(profile=name)) for name in self._profiles},
+            )
+        return self._decided[key]
+
+
+def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...]) -> list[PastJob]:
+    by_thread: defaultdict[int, list[Priced]] = defaultdict(list)
+    for row in rows:
+        if row.thread.kind != "main" and row.thread.host == "claude" and not row.spend.advisor:
+            by_thread[row.thread.id].append(row)
+    log = decision_log.by_id() if by_thread else {}
+    projects: dict[str, _Project] = {}
+    folders: dict[str | None, str] = {}
+    jobs = []
+    for own in by_thread.values():
+        own.sort(key=lambda row: row.spend.started)
+        thread = own[0].thread
+        if thread.project not in folders:  # a folder that is gone is judged by the policy here
+            is_there = thread.project and os.path.isabs(thread.project) and os.path.isdir(thread.project)
+            folders[thread.project] = str(thread.project) if is_there else config.project
+        folder = folders[thread.project]
+        project = projects.get(folder) or projects.setdefault(
+            folder, _Project(folder, config.policy, profiles)
+        )
+        logged = log.get(thread.agent_id or "") or log.get(thread.tool_use_id or "")
+        job = _logged_job(thread, logged) if logged else _job(thread, own[0].spend.model)
+        pin = None if logged else _unexplained(job, own[0].spend.model)
+        job, decisions = project.decided(job, pin)
+        jobs.append(PastJob(thread, own, job, logged, decisions, project.policy.profile))
+    return jobs
+
+
+def _job(thread: Thread, ran_on: str) -> Job:
+    return Job(
+        kind="workflow" if thread.kind == "workflow" else "agent",
+        agent=thread.agent,
+        phase=thread.phase,
+        has_schema=thread.has_schema,
+        model=thread.asked_model,
+        effort=thread.asked_effort,
+        fork=thread.kind == "fork",
+        session_model=thread.parent_model or ran_on,
+        session_effort=thread.parent_effort,
+        reading=Reading(thread.work_class or "unclear", "as read from its transcript", thread.decider_after),
+    )
+
+
+def _logged_job(thread: Thread, entry: decision_log.Entry) -> Job:
+    """A routed job's files show our rewrite as its own arguments. The log has the real ones."""
+    job = _job(thread, "")
+    return job._replace(
+        model=entry["declared_model"] or None,
+        effort=entry["wanted"]["effort"] if entry["source"]["effort"] == "argument" else None,
+        session_model=entry["session"]["model"],
+        session_effort=entry["session"]["effort"],
+        reading=Reading(entry["work_class"], "as read at its spawn", thread.decider_after),
+    )
+
+
+def _unexplained(job: Job, ran_on: str) -> str | None:
+    is_custom = job.agent is not None and job.agent not in BUILT_IN_AGENTS
+    inherited = same_model(ran_on, inherited_model(job.agent, job.session_model))
+    return family(ran_on) or ran_on if is_custom and not job.model and not inherited else None

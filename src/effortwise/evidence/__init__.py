@@ -1,0 +1,1 @@
+"""Which pairs and ladders are worth their cost, from published trials."""

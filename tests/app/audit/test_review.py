@@ -1,0 +1,112 @@
+import tomllib
+
+import pytest
+
+from effortwise.app import decision_log
+from effortwise.app.audit.priced import priced
+from effortwise.app.audit.review import review
+from effortwise.config.layers import load
+from effortwise.ledger.types import Spend, Thread
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Job, Policy
+from effortwise.policy.vocabulary import Pair
+from effortwise.pricing.prices import Prices, Tokens
+
+# A million input tokens cost $4 on this Opus, $2 on this Sonnet and $0.10 on this Haiku.
+OPUS, SONNET, HAIKU = "claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-5-5"
+
+
+def reviewed(*runs, rebuilt=(0, 0), **facts):
+    """The review of one thread, which ran a million tokens on each of the pairs."""
+    defaults = {"kind": "agent", "agent": "Explore", "work_class": "sweep", "agent_id": "a1"}
+    thread = Thread(1, "claude", "s", None, parent_model=OPUS, parent_effort="high", **defaults | facts)
+    day, tokens = "2027-01-01", Tokens(input=1_000_000)
+    spends = [
+        Spend(1, day, day, at, model, effort, None, False, False, 1000, 1, 0, tokens, rebuilt, (0, 0))
+        for at, (model, effort) in enumerate(runs)
+    ]
+    return review(priced(spends, {1: thread}, Prices()), load("."), Prices())
+
+
+def log_routing():
+    job = Job(agent="Explore", session_model=OPUS, session_effort="high")
+    routed = Pair("sonnet", "low")
+    decision_log.append(
+        decision_log.new_entry(job, decide(job, Policy()), routed, session_id="s", project=".", agent_id="a1")
+    )
+
+
+def causes(result):
+    return [detail["cause"] for detail in result.drift["details"]]
+
+
+def dollars(result):
+    return {finding["kind"]: round(finding["usd"], 2) for finding in result.findings}
+
+
+def pin(project, name, lines):
+    path = project / ".claude" / "agents" / f"{name}.md"
+    path.parent.mkdir(parents=True)
+    path.write_text(f"---\nname: {name}\ndescription: d\n{lines}\n---\n")
+
+
+def test_an_unrouted_search_is_drift_and_a_finding():
+    result = reviewed((OPUS, "high"))
+    assert causes(result) == ["not applied"]
+    assert [result.drift[key] for key in ("jobs", "rate", "usd", "excess_usd")] == pytest.approx([1, 1, 4, 2])
+    assert dollars(result) == {"inherited-premium": 2}
+
+
+def test_a_rewrite_lost_to_another_hook_is_told_from_one_that_held():
+    log_routing()
+    assert causes(reviewed((SONNET, "low"), asked_model="sonnet")) == []
+    assert causes(reviewed((OPUS, "high"))) == ["rewrite lost"]
+
+
+def test_only_the_calls_after_a_resume_count_when_a_pin_is_lost(project):
+    pin(project, "miner", "model: sonnet")
+    result = reviewed((SONNET, "low"), (OPUS, "low"), agent="miner")
+    assert (causes(result), result.drift["usd"]) == (["lost at a resume"], pytest.approx(4))
+
+
+def test_a_pinned_effort_that_did_not_hold_is_drift_and_an_unrecorded_one_is_unknown(project):
+    pin(project, "miner", "effort: low")
+    assert causes(reviewed((OPUS, "high"), agent="miner", work_class="unclear")) == [
+        "pin or argument not honoured"
+    ]
+    unknown = reviewed((OPUS, None), agent="miner", work_class="unclear").drift
+    assert (unknown["jobs"], unknown["unknown_effort"]) == (0, 1)
+
+
+def test_a_job_that_inherits_has_no_drift_rate():
+    assert reviewed((OPUS, "high"), work_class="decide").drift["rate"] is None
+
+
+def test_what_if_shows_an_increase_as_an_increase():
+    medium = reviewed((HAIKU, None)).what_if["profiles"][1]
+    assert (medium["profile"], medium["change_usd"]) == ("medium", pytest.approx(1.9))
+
+
+def test_a_model_that_only_a_pin_explains_stays_in_the_what_if():
+    result = reviewed((HAIKU, None), agent="long-gone")
+    assert [row["change_usd"] for row in result.what_if["profiles"]] == [0, 0, 0]
+
+
+def test_a_rebuilt_cache_costs_its_writes_less_the_reads():
+    assert dollars(reviewed((OPUS, "high"), kind="main", rebuilt=(0, 100_000))) == {"cache-idle": 0.78}
+
+
+def test_a_decider_that_an_argument_made_weak_is_named():
+    assert dollars(reviewed((SONNET, None), work_class="decide", asked_model="sonnet")) == {"weak-decider": 2}
+
+
+def test_a_dominated_pair_counts_only_for_the_generation_that_was_measured():
+    assert dollars(reviewed((OPUS, "xhigh"), kind="main")) == {"dominated-pair": 1.32}
+    assert dollars(reviewed(("claude-opus-4-7", "xhigh"), kind="main")) == {}
+
+
+def test_a_suggested_line_is_valid_policy():
+    (finding,) = reviewed((OPUS, "high"), agent='odd "one"', work_class="unclear").findings
+    assert tomllib.loads(finding["fix"].partition("add ")[2]) == {
+        "agents": {'odd "one"': {"model": "sonnet"}}
+    }
