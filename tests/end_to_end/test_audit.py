@@ -11,7 +11,8 @@ from effortwise.pricing.prices import Prices, Tokens
 
 WORKFLOW = """export const meta = {name: 'hunt', description: 'd', phases: [{title: 'Extract'}, {title: 'Verify'}]}
 phase('Extract')
-await parallel([1, 2].map(n => () => agent(`Count the rows. [script:count${n}]`, {label: 'count', schema: {type: 'object'}})))
+const options = {label: 'count', schema: {type: 'object'}}
+await parallel([1, 2].map(n => () => agent(`Count the rows. [script:count${n}]`, options)))
 phase('Verify')
 return await agent('Is it so? [script:judge]')"""
 

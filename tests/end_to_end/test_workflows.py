@@ -189,5 +189,5 @@ await agent('Judge them. [script:judge]', {phase: 'Verify'})"""
     for marker in pairs:
         request = api.sent(marker)[0]
         told = json.dumps([request.body["system"], request.body["messages"]])
-        assert f"exact model ID is {request.model}" in told
+        assert f"the model named {request.pair.partition('/')[0].title()}" in told
         assert (f"exact model ID is {session_model}" in told) == (marker == "judge")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from effortwise.app.lint.findings import Setting, Stage
 from effortwise.policy.decision import decide
-from effortwise.policy.types import Decision, Job
+from effortwise.policy.types import Choice, Decision, Job
 from effortwise.policy.vocabulary import INHERIT, Pair
 from effortwise.workflows.types import Call, Script
 
@@ -55,7 +55,7 @@ class Route(NamedTuple):
         choices = {"model": decision.model_choice, "effort": decision.effort_choice}
         for key, option in (("model", call.model), ("effort", call.effort)):
             if option.state == "unknown" and not self.is_fork:
-                choices[key] = choices[key]._make((None, "computed", "the script may set it as it runs"))
+                choices[key] = Choice(None, "computed", "the script may set it as it runs")
         model, effort = (choice.value for choice in choices.values())
         source = {key: choice.source for key, choice in choices.items()}
         why = {key: choice.why for key, choice in choices.items()}
