@@ -22,8 +22,8 @@ def decide(job: Job, policy: Policy) -> Decision:
         refusal = denial(job, policy, reading.work_class, None)
         return Decision(_FORK, _FORK, Pair(), reading.work_class, reading.evidence, "unmapped", None, refusal)
 
-    arguments: list[Offer] = [(Pair(job.model, job.effort), "argument", "the call's own argument")]
-    pins: list[Offer] = [(Pair(_pin(job.pinned_model), _pin(job.pinned_effort)), "pin", _PINNED)]
+    arguments = _offered(job.model, job.effort, "argument", "the call's own argument")
+    pins = _offered(_pin(job.pinned_model), _pin(job.pinned_effort), "pin", _PINNED)
     users, built_in = users_offers(job, policy), built_in_offer(job, policy)
     # People give Explore reviews to do, so its cell is automatic, and its class has the last word.
     by_class = policy.auto and job.agent == "Explore" and built_in is not None and built_in[1] == "matrix"
@@ -31,8 +31,9 @@ def decide(job: Job, policy: Policy) -> Decision:
 
     untouched = arguments + pins
     model, effort = _resolve(job, policy, reading, arguments + users + pins + cells, untouched)
-    model = _under_model_ceiling(model, job, policy)
-    effort = _clamped(_under_effort_ceiling(effort, job, policy), model, job)
+    if any(policy.ceiling):
+        model, effort = _under_model_ceiling(model, job, policy), _under_effort_ceiling(effort, job, policy)
+    effort = _clamped(effort, model, job)
     wanted = Pair(model.value, effort.value)
     if policy.mode == "observe":
         model = _forced(job) or first_choice(untouched, MODEL) or _OBSERVING
@@ -44,6 +45,10 @@ def decide(job: Job, policy: Policy) -> Decision:
     verdict = _verdict(job.model, resolved)
     refusal = denial(job, policy, reading.work_class, resolved if verdict == "mismatch" else None)
     return Decision(model, effort, wanted, reading.work_class, reading.evidence, verdict, resolved, refusal)
+
+
+def _offered(model: str | None, effort: str | None, source: str, why: str) -> list[Offer]:
+    return [(Pair(model, effort), source, why)] if model or effort else []
 
 
 def _pin(value: str | None) -> str | None:

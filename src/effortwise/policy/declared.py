@@ -19,6 +19,8 @@ def matching_rules(agent: str | None, policy: Policy) -> Iterator[AgentRule]:
 
 
 def users_offers(job: Job, policy: Policy) -> list[Offer]:
+    if not policy.agents and not policy.profiles:
+        return []
     offers = [
         (Pair(rule.model, rule.effort), "policy", f'your policy for "{rule.pattern}"' + _within(rule.origin))
         for rule in matching_rules(job.agent, policy)
@@ -39,9 +41,9 @@ def _matrix_cell(agent: str | None, policy: Policy) -> Pair | None:
 
 
 def purpose_of(job: Job, policy: Policy) -> str | None:
-    return job.purpose or next(
-        (rule.purpose for rule in matching_rules(job.agent, policy) if rule.purpose), None
-    )
+    if job.purpose or not policy.agents:
+        return job.purpose
+    return next((rule.purpose for rule in matching_rules(job.agent, policy) if rule.purpose), None)
 
 
 def built_in_offer(job: Job, policy: Policy) -> Offer | None:

@@ -34,6 +34,7 @@ def same_model(one: str | None, other: str | None) -> bool:
     return (family(one) or (one or "").lower()) == (family(other) or (other or "").lower())
 
 
+@lru_cache(maxsize=256)
 def model_above(one: str | None, other: str | None) -> bool:
     """Whether `one` is known to be of a stronger family than `other`."""
     first, second = family(one), family(other)
