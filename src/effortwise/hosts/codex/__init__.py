@@ -1,0 +1,1 @@
+"""Codex: where it keeps its rollouts, and how to read them."""
