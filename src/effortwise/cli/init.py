@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -44,8 +45,19 @@ def command(profile: str | None, project: bool, yes: bool) -> None:
         if not sys.stdin.isatty():
             raise InputError("there is no terminal to ask on. Run `effortwise init --yes` to ask nothing.")
         setup.check_settings(cwd, project=project)
+        _quote_history(cwd)
         profile = _wizard(cwd, setup.policy_file(cwd, project=project), profile, project=project)
-    _report(setup.apply(cwd, project=project, profile=profile))
+    done = setup.apply(cwd, project=project, profile=profile)
+    if yes:
+        _quote_history(cwd)
+    _report(done)
+
+
+def _quote_history(cwd: str) -> None:
+    with suppress(Exception):  # only a courtesy; `audit` says what is wrong
+        from effortwise.cli.init_quote import print_quote
+
+        print_quote(cwd)
 
 
 def _wizard(cwd: str, path: str, profile: str | None, *, project: bool) -> str | None:

@@ -10,7 +10,7 @@ from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
 # In the order of `--help`. Each is the `command` of the module with its name, imported only when it is used.
-COMMANDS = ("init", "demo", "lint", "profile", "use", "explain", "decide", "doctor", "uninstall")
+COMMANDS = ("audit", "init", "demo", "lint", "profile", "use", "explain", "decide", "doctor", "uninstall")
 
 
 class LazyGroup(click.Group):
@@ -28,6 +28,7 @@ def effortwise() -> None:
 
     \b
     Example:
+      effortwise audit   see what your agents have cost
       effortwise demo    see it work, with no account
       effortwise init    apply it to Claude Code
     """

@@ -17,20 +17,39 @@ no call has a price, `share` (0 to 1) where either amount is unknown, and `failu
 Keys and ids are a stranger's text.
 """
 
+import json
+import os
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from effortwise.app.audit.priced import Priced, priced
 from effortwise.app.audit.review import review
 from effortwise.app.audit.time_range import TimeRange
-from effortwise.app.audit.views import SPLIT, VIEWS, Row, grouped, totals
-from effortwise.config.layers import Config, user_file
+from effortwise.app.audit.views import SPLIT, UNKNOWN, VIEWS, Row, grouped, totals
+from effortwise.config.layers import Config, load, user_file
+from effortwise.policy.types import Policy
 from effortwise.pricing.prices import Prices
+from effortwise.support.errors import InputError
 
 if TYPE_CHECKING:
     from effortwise.app.audit.history import History
 
 Report = dict[str, Any]
+
+WARNINGS = ("policy", "ledger")  # the kinds of notes that are about our own files, not about the calls
+
+
+def usable_config(cwd: str) -> Config:
+    """The policy in force, or as much of it as can be read: a broken file must not hide the spend."""
+    try:
+        return load(cwd)
+    except InputError as error:
+        problem = str(error)
+    try:
+        config, instead = load(os.path.expanduser("~")), "your own policy without the project's"
+    except InputError:
+        config, instead = Config(Policy(), cwd, (), (), {}), "the built-in policy and prices"
+    return config._replace(warnings=(f"{problem} Until that is fixed, the audit uses {instead}.",))
 
 
 def build_report(
@@ -72,8 +91,12 @@ def _unpriced_models(rows: list[Priced]) -> list[str]:
     calls = Counter[str]()
     for row in rows:
         if row.usd is None:
-            calls[row.spend.model + ("-fast" if row.spend.fast else "")] += row.spend.calls
+            calls[_price_name(row.spend.model, fast=row.spend.fast)] += row.spend.calls
     return [model for model, _ in calls.most_common()]
+
+
+def _price_name(model: str, *, fast: bool) -> str:
+    return f"{model.removesuffix('-fast')}-fast" if fast else model or UNKNOWN
 
 
 def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) -> list[dict[str, str]]:
@@ -92,8 +115,6 @@ def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) 
 
 
 def _unpriced_note(calls: int, models: list[str]) -> str:
-    import json
-
     named = ", ".join(models[:3]) + (f" and {len(models) - 3} more" if models[3:] else "")
     return (
         f"The dollars leave out {counted(calls, 'unpriced call')}: {named}. "

@@ -1,0 +1,127 @@
+"""`effortwise audit`"""
+
+import os
+import shutil
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from effortwise.app.audit.views import VIEWS
+from effortwise.cli.output import json_option, print_json, warn
+from effortwise.support.errors import InputError
+from effortwise.support.text import printable
+
+if TYPE_CHECKING:
+    from effortwise.app.audit.report import Report
+
+
+@click.command("audit")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True))
+@click.option(
+    "--by",
+    type=click.Choice(VIEWS, case_sensitive=False),
+    metavar="KEY",
+    help=f"Print one view whole: {', '.join(VIEWS)}.",
+)
+@click.option("--since", metavar="WHEN", help='2026-03-31, "2026-03-31 14:00", today, 12h, 7d or 4w.')
+@click.option("--until", metavar="WHEN", help="The same. A date includes its whole day.")
+@click.option("--tz", metavar="ZONE", help="The zone of days and times, if not yours: Asia/Tokyo.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the view's rows as CSV.")
+@click.option("--html", metavar="FILE", help="Also write a page with charts and every view.")
+def command(
+    *,
+    paths: tuple[str, ...],
+    by: str | None,
+    since: str | None,
+    until: str | None,
+    tz: str | None,
+    as_json: bool,
+    as_csv: bool,
+    html: str | None,
+) -> None:
+    """Show what ran, what it cost and what to change.
+
+    Reads the logs of Claude Code, Codex and pi from where they keep them, or only those under each PATH.
+    It needs no setup, and sends nothing anywhere.
+
+    \b
+    Example:
+      effortwise audit
+      effortwise audit --by model --since 7d
+      effortwise audit --html audit.html
+    """
+    from effortwise.app.audit.history import read_history
+    from effortwise.app.audit.report import WARNINGS, build_report, usable_config
+    from effortwise.app.audit.time_range import time_range
+    from effortwise.cli.scan_progress import scan_progress
+
+    if as_json and as_csv:
+        raise InputError("--json and --csv both print the report. Give one of them.")
+    if html is not None:
+        _check_page_name(html)
+    period = time_range(since, until, tz)
+    with scan_progress() as progress:
+        history = read_history(
+            paths, since=period.since, until=period.until, zone=period.zone, progress=progress
+        )
+    report = build_report(history, usable_config(os.getcwd()), period, by or "agent", all_views=bool(html))
+    for note in report["notes"]:
+        if note["kind"] in WARNINGS:
+            warn(note["text"])
+    if html:
+        _write_page(html, report)
+    if as_json:
+        print_json(report)
+    elif as_csv:
+        _print_csv(report)
+    elif report["totals"]["calls"] or report["totals"]["failures"]:
+        _print_text(report, whole=by is not None)
+    else:
+        _print_nothing_found(report, paths)
+    if html:
+        click.echo(printable(f"Wrote {html}"), err=True)
+
+
+def _check_page_name(path: str) -> None:
+    """`audit --html session.jsonl` must not replace the log that it was meant to read."""
+    if not path or (os.path.exists(path) and not path.lower().endswith((".html", ".htm"))):
+        raise InputError(f'--html will not replace "{path}". Name the page to write, such as audit.html.')
+
+
+def _write_page(path: str, report: "Report") -> None:
+    from effortwise.cli.audit_page import render
+    from effortwise.support.files import write_atomically
+
+    write_atomically(path, render(report))
+
+
+def _print_csv(report: "Report") -> None:
+    from effortwise.cli.audit_csv import as_csv
+
+    click.echo(as_csv(report).encode(), nl=False)
+    for note in report["notes"]:
+        if note["kind"] == "unpriced":
+            warn(note["text"])
+
+
+def _print_text(report: "Report", *, whole: bool) -> None:
+    from effortwise.cli.audit_summary import summary, whole_view
+
+    width = shutil.get_terminal_size().columns
+    lines = whole_view(report, width if sys.stdout.isatty() else None) if whole else summary(report, width)
+    click.echo("\n".join(lines), color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _print_nothing_found(report: "Report", paths: tuple[str, ...]) -> None:
+    from effortwise.app.audit.history import default_folders
+
+    bounds = "".join(f" {end} {report['range'][end]}" for end in ("since", "until") if report["range"][end])
+    lines = [
+        f"No calls found{bounds}. Looked in:",
+        *(f"  {path}" for path in paths or default_folders()),
+        *(note["text"] for note in report["notes"] if note["kind"] == "skipped"),
+        "Try a wider --since and --until." if bounds else "If your logs are elsewhere: effortwise audit PATH",
+    ]
+    click.echo("\n".join(map(printable, lines)))
