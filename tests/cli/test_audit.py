@@ -196,10 +196,9 @@ def test_a_plain_audit_does_not_import_rich(history, effortwise):
     assert " rich" not in imports
 
 
-def test_the_public_usage_cases(shared_data, monkeypatch, tmp_path):
+def test_the_public_usage_cases(shared_data):
     cases = shared_data / "usage-cases"
     for name, expected in json.loads((cases / "expected.json").read_text()).items():
-        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / name))  # they share message ids
         totals = report(cases / name)["totals"]
         assert (name, totals["output_tokens"]) == (name, expected["output_tokens"])
         assert (name, totals["usd"]) == (name, pytest.approx(expected["usd"]))

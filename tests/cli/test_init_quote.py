@@ -35,7 +35,7 @@ def test_a_scan_that_ran_out_of_time_says_so(history, monkeypatch):
     assert "The history read so far" in CliRunner().invoke(init.command, ["--yes"]).stdout
 
 
-def test_a_failing_scan_does_not_fail_init(monkeypatch):
+def test_a_failing_scan_does_not_fail_init(history, monkeypatch):
     monkeypatch.setattr(init_quote, "read_history", lambda *_, **__: 1 / 0)
     done = CliRunner().invoke(init.command, ["--yes"])
     assert (done.exit_code, "Installed" in done.stdout) == (0, True)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command("audit")
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True))
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option(
     "--by",
     type=click.Choice(VIEWS, case_sensitive=False),
@@ -115,12 +115,13 @@ def _print_text(report: "Report", *, whole: bool) -> None:
 
 
 def _print_nothing_found(report: "Report", paths: tuple[str, ...]) -> None:
-    from effortwise.app.audit.history import default_folders
+    from effortwise.app.audit.history import READERS
 
+    places = paths or [folder for reader in READERS for folder in reader.folders()]
     bounds = "".join(f" {end} {report['range'][end]}" for end in ("since", "until") if report["range"][end])
     lines = [
         f"No calls found{bounds}. Looked in:",
-        *(f"  {path}" for path in paths or default_folders()),
+        *(f"  {path}" for path in places),
         *(note["text"] for note in report["notes"] if note["kind"] == "skipped"),
         "Try a wider --since and --until." if bounds else "If your logs are elsewhere: effortwise audit PATH",
     ]

@@ -10,7 +10,7 @@ from effortwise.support.text import printable
 
 SCREEN_LINES = 23  # and the next prompt
 # (rows, findings), from the fullest summary to the barest.
-SIZES = ((8, 3), (6, 3), (5, 3), (4, 3), (3, 3), (4, 2), (3, 2), (3, 1), (2, 1), (1, 1))
+SIZES = ((8, 3), (6, 3), (5, 3), (4, 3), (6, 2), (5, 2), (4, 2), (3, 2), (3, 1), (2, 1), (1, 1))
 LABEL = 9
 
 

@@ -58,8 +58,8 @@ def table(by: str, rows: Sequence[Row], width: int | None) -> list[str]:
         ["calls", *(f"{row['calls']:,}" for row in rows)],
     ]
     for title, field in COUNT_COLUMNS.items():
-        if any(row[field] for row in rows):
-            columns.append([title, *(f"{row[field] or 0:,}" for row in rows)])
+        if any(row[field] for row in rows) and all(row[field] is not None for row in rows):
+            columns.append([title, *(f"{row[field]:,}" for row in rows)])
     tokens = [[title, *(_short(row[field]) for row in rows)] for title, field in TOKEN_COLUMNS.items()]
     room = max(map(cells, keys))
     if width is None or _taken(columns + tokens) + min(room, KEY_ROOM) <= width:

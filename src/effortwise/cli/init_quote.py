@@ -1,10 +1,11 @@
 """What each profile would have done to a person's own history, for `init` to quote."""
 
+import os
 import time
 
 import click
 
-from effortwise.app.audit.history import read_history
+from effortwise.app.audit.history import READERS, read_history
 from effortwise.app.audit.report import Report, build_report, usable_config
 from effortwise.app.audit.time_range import TimeRange
 from effortwise.cli.audit_table import change, dollars
@@ -15,9 +16,11 @@ SCAN_SECONDS = 3
 
 def print_quote(cwd: str) -> None:
     """Silent if there is no priced history."""
+    if not any(os.path.isdir(folder) for reader in READERS for folder in reader.folders()):
+        return  # and starts no ledger
     with scan_progress() as progress:
         deadline = time.monotonic() + SCAN_SECONDS
-        history = read_history((), since=None, until=None, zone=None, progress=progress, deadline=deadline)
+        history = read_history((), progress=progress, deadline=deadline)
     if history.spends:
         report = build_report(history, usable_config(cwd), TimeRange())
         if report["what_if"]["profiles"]:

@@ -66,7 +66,7 @@ def totals(rows: Sequence[Priced], failures: int | None, whole: float | None = N
         "cache_write_1h_tokens": tokens.cache_write_1h,
         "cache_read_tokens": tokens.cache_read,
         "usd": usd,
-        "share": round(usd / whole, 6) if usd is not None and whole else None,
+        "share": round(usd / whole, 10) if usd is not None and whole else None,
         "unpriced_calls": sum(row.spend.calls for row in rows if row.usd is None),
         "incomplete_calls": sum(spend.incomplete_calls for spend in spends),
         "failures": failures,
