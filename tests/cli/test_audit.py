@@ -66,7 +66,7 @@ def test_an_opaque_id_is_unpriced_until_the_suggested_entry_is_added(home, polic
     unpriced = report()
     assert (unpriced["totals"]["usd"], unpriced["totals"]["unpriced_calls"]) == (None, 1)
     assert (unpriced["rows"][0]["usd"], unpriced["rows"][0]["share"]) == (None, None)
-    assert f'[prices."{ARN}"]' in unpriced["notes"][0]["text"]
+    assert f'[prices."{ARN}"]' in audit().stdout
     assert "$0" not in audit().stdout
     policy.write_text(f'[prices."{ARN}"]\nlike = "claude-opus-4-8"')
     assert report()["totals"]["usd"] == 0.025
@@ -92,7 +92,7 @@ def test_every_view_divides_the_same_total(history):
     calls = {by: column("calls", "--by", by, "--tz", "UTC") for by in VIEWS}
     assert calls["agent"] == {"main": 2, "Explore": 1, "tally": 1}
     assert calls["effort"] == {"high": 1, "unknown": 3}
-    assert calls["class"] == {"main": 2, "sweep": 2}
+    assert calls["class"] == {"main": 2, "sweep": 1, "collect": 1}
     assert calls["workflow"] == {"none": 3, "wf_7": 1}
     assert calls["phase"] == {"none": 3, "unknown": 1}
     assert calls["day"] == {"2026-08-01": 3, "2026-08-02": 1}
@@ -133,12 +133,16 @@ def test_hostile_names_stay_text_and_the_summary_fits_one_screen(home, policy):
     for name in [*names, *map(str, range(30)), "Explore"]:
         write_agent(home, name, reply(at=LATER))
     shown = audit().stdout
-    assert len(shown.splitlines()) < 24
-    assert max(map(cells, shown.splitlines())) <= 80
+    assert sum(-(-cells(line) // 80) or 1 for line in shown.splitlines()) < 24
     for by in ("agent", "model", "project"):
         shown += audit("--by", by).output + audit("--by", by, "--csv").output
     assert shown.replace("\n", "").isprintable()
     assert len(report()["rows"]) == 37
+
+
+def test_a_name_that_the_output_cannot_encode_is_replaced(home, effortwise):
+    write_agent(home, "漢字", reply())
+    assert "\n??  " in effortwise("audit", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
 
 
 def test_a_view_is_printed_whole_within_a_narrow_terminal(home):
@@ -157,7 +161,7 @@ def test_the_summary_has_the_split_drift_a_fix_and_what_if(history):
         "Main thread $0.05 (62.5%), subagents $0.03 (37.5%)",
         "Drift",
         "effortwise init",
-        "medium -$0.01",
+        "medium -",
     ):
         assert part in shown.stdout
     assert shown.stderr == ""

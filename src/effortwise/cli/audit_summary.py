@@ -12,6 +12,7 @@ SCREEN_LINES = 23  # and the next prompt
 # (rows, findings), from the fullest summary to the barest.
 SIZES = ((8, 3), (6, 3), (5, 3), (4, 3), (6, 2), (5, 2), (4, 2), (3, 2), (3, 1), (2, 1), (1, 1))
 LABEL = 9
+LONGEST_WORD = 160  # a shorter id or path is never split, so that it can be copied
 
 
 def summary(report: Report, width: int) -> list[str]:
@@ -105,8 +106,10 @@ def _labelled(label: str, text: str, width: int, lines: int) -> list[str]:
     """A paragraph beside its label, cut to as much text as `lines` hold on a full-width screen."""
     room = max(width - LABEL, 10)
     limit = lines * -(-(80 - LABEL) // room)
-    shown = printable(text, 4000)
-    wrapped = textwrap.wrap(shown, room, max_lines=limit, placeholder=" …", break_on_hyphens=False)
+    shown = " ".join(printable(word, LONGEST_WORD) for word in text.split())
+    wrapped = textwrap.wrap(
+        shown, room, max_lines=limit, placeholder=" …", break_on_hyphens=False, break_long_words=False
+    )
     first = click.style(label.ljust(LABEL), bold=True)
     return [(" " * LABEL if number else first) + line for number, line in enumerate(wrapped)]
 

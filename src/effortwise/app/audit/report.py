@@ -30,6 +30,7 @@ from effortwise.config.layers import Config, load, user_file
 from effortwise.policy.types import Policy
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
+from effortwise.support.text import printable
 
 if TYPE_CHECKING:
     from effortwise.app.audit.history import History
@@ -115,9 +116,10 @@ def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) 
 
 
 def _unpriced_note(calls: int, models: list[str]) -> str:
-    named = ", ".join(models[:3]) + (f" and {len(models) - 3} more" if models[3:] else "")
+    named = ", ".join(printable(model, 40) for model in models[:3])
+    more = f" and {len(models) - 3} more" if models[3:] else ""
     return (
-        f"The dollars leave out {counted(calls, 'unpriced call')}: {named}. "
+        f"The dollars leave out {counted(calls, 'unpriced call')}: {named}{more}. "
         f'Add [prices.{json.dumps(models[0], ensure_ascii=False)}] with like = "<model>", '
         f"or input and output rates, to {user_file()}"
     )
