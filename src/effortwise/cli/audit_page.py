@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from effortwise.app.audit.report import Report, counted
-from effortwise.app.audit.views import Row
+from effortwise.app.audit.views import NONE, Row
 from effortwise.cli.audit_chart import chart
 from effortwise.cli.audit_table import change, dollars, percent
 from effortwise.support.text import printable
@@ -27,10 +27,12 @@ def render(report: Report) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_text
     )
-    environment.filters.update(dollars=dollars, percent=percent, change=change, counted=counted, top=_top)
+    environment.filters.update(dollars=dollars, percent=percent, change=change, counted=counted)
     return environment.from_string((folder / "audit.html").read_text(encoding="utf-8")).render(
         report,
         chart=chart(report["views"]["day"], report.get("daily", {})),
+        views={name: _top(_shown(name, rows)) for name, rows in report["views"].items()},
+        sessions=len(report["views"]["session"]),
         top_rows=TOP_ROWS,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
@@ -40,6 +42,13 @@ def render(report: Report) -> str:
 def _as_text(value: object) -> object:
     """Control characters and lone surrogates in a stranger's names would garble the page or its encoding."""
     return printable(value, LONGEST_TEXT) if type(value) is str else value
+
+
+def _shown(view: str, rows: Sequence[Row]) -> Sequence[Row]:
+    """Days have the chart, and spend outside workflows would only crowd their views."""
+    if view in ("workflow", "phase"):
+        return [row for row in rows if row["key"] != NONE]
+    return [] if view == "day" else rows
 
 
 def _top(rows: Sequence[Row]) -> list[Row]:

@@ -34,8 +34,8 @@ def identify(meta: Payload, fallback_id: str, born: float) -> Identity:
     helper = _text(source) or _text(_field(source, "other"))
     role = meta.agent_role or _text(_field(spawn, "agent_role")) or helper or "default"
     facts = Facts(meta.cwd, "fork" if forked else "agent", agent_id=own, agent=role)
-    if helper:
-        facts.work_class = _work_class(Job(agent=helper))
+    task = _text(_field(spawn, "agent_path")) or ""
+    facts.likely_class = _work_class(Job(agent=role, label=task.rpartition("/")[2] or None))
     brood = meta.session_id if meta.session_id != own else None
     return Identity(own, brood or parent or own, facts, born, forked, meta.forked_from_id or parent, brood)
 
