@@ -1,6 +1,5 @@
 """`effortwise audit`"""
 
-import io
 import os
 import shutil
 import sys
@@ -62,8 +61,6 @@ def command(
         raise InputError("--json and --csv both print the report. Give one of them.")
     if html is not None:
         _check_page_name(html)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every name
     period = time_range(since, until, tz)
     with scan_progress() as progress:
         history = read_history(

@@ -1,6 +1,5 @@
 """`effortwise decide`"""
 
-import gc
 import io
 import sys
 from codecs import BOM_UTF8
@@ -54,7 +53,6 @@ def command(source: io.BufferedReader, profile: str | None) -> None:
       echo '{"agent": "Explore", "label": "Find callers"}' | effortwise decide
     """
     config, host = policy_here(profile)
-    gc.disable()  # nothing here makes a cycle
     jobs = io.BufferedReader(_FlushBeforeReading(source), 1 << 16)
     answers, encode = sys.stdout.buffer, msgspec.json.Encoder().encode
     for number, line in enumerate(iter(lambda: jobs.readline(MAX_LINE_BYTES + 1), b""), 1):

@@ -1,5 +1,8 @@
 """The command group, and the one place where errors become messages and exit codes."""
 
+import atexit
+import gc
+import io
 import sys
 from importlib import import_module
 
@@ -35,6 +38,11 @@ def effortwise() -> None:
 
 
 def main() -> None:
+    # Most commands are over in a moment, and would spend a tenth of it looking for garbage.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot hold every name
     try:
         effortwise(prog_name="effortwise")
     except InputError as error:
