@@ -150,7 +150,7 @@ _LOSSES = {
         "Update Claude Code; with the mod a resume keeps its pair.",
     ),
     drift.NOT_HONOURED: (
-        "did not get their own pin or argument",
+        "ran without a pin or argument that was set",
         'Run "effortwise doctor" to find what overrides them.',
     ),
 }

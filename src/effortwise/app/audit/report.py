@@ -22,6 +22,7 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from effortwise.app.audit.daily import daily
 from effortwise.app.audit.priced import Priced, priced
 from effortwise.app.audit.review import review
 from effortwise.app.audit.time_range import TimeRange
@@ -68,7 +69,7 @@ def build_report(
         "totals": whole,
         "by": by,
         "rows": views[by],
-        **({"views": views} if all_views else {}),
+        **({"views": views, "daily": daily(rows)} if all_views else {}),
         "split": grouped(SPLIT, rows, threads, whole["usd"]),
         "drift": reviewed.drift,
         "findings": reviewed.findings,
