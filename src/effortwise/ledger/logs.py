@@ -33,7 +33,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
     """What is known of a thread, as in `types.Thread`. A field left at its default keeps what was known."""
 
     project: str | None = None
-    kind: str | None = None  # main, if nothing ever says otherwise
+    kind: str | None = None  # if nothing ever says: main for a thread with no name, else agent
     agent_id: str | None = None
     tool_use_id: str | None = None
     agent: str | None = None
@@ -46,6 +46,7 @@ class Facts(msgspec.Struct, omit_defaults=True, gc=False):
     asked_effort: str | None = None
     parent_model: str | None = None
     parent_effort: str | None = None
+    likely_class: str | None = None  # stands in for `work_class` while no better source has given one
 
 
 class Part(msgspec.Struct):

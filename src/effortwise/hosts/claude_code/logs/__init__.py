@@ -1,0 +1,1 @@
+"""Reading Claude Code's transcripts for the ledger."""

@@ -1,0 +1,31 @@
+"""The calendar day of a moment, for many moments."""
+
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cache
+
+DAY = 86_400
+
+
+class Days:
+    def __init__(self, zone: tzinfo | None) -> None:
+        """No zone is the local one."""
+        self._zone = zone
+        self._steady_offset = cache(self._offset_all_day)
+
+    def number(self, time: float) -> int:
+        """Days since 1970-01-01, in the zone."""
+        offset = self._steady_offset(time // DAY)
+        return int((time + (self._offset(time) if offset is None else offset)) // DAY)
+
+    def _offset_all_day(self, utc_day: float) -> float | None:
+        offset = self._offset(utc_day * DAY)
+        return offset if offset == self._offset((utc_day + 1) * DAY) else None
+
+    def _offset(self, time: float) -> float:
+        moment = datetime.fromtimestamp(time, UTC).astimezone(self._zone)
+        return (moment.utcoffset() or timedelta()).total_seconds()
+
+
+@cache
+def day_name(number: int) -> str:
+    return (date(1970, 1, 1) + timedelta(number)).isoformat()
