@@ -1,3 +1,4 @@
+import os
 import tomllib
 
 import pytest
@@ -44,10 +45,11 @@ def dollars(result):
     return {finding["kind"]: round(finding["usd"], 2) for finding in result.findings}
 
 
-def pin(project, name, lines):
+def pin(project, name, lines, saved=0):
     path = project / ".claude" / "agents" / f"{name}.md"
     path.parent.mkdir(parents=True)
     path.write_text(f"---\nname: {name}\ndescription: d\n{lines}\n---\n")
+    os.utime(path, (saved, saved))
 
 
 def test_an_unrouted_search_is_drift_and_a_finding():
@@ -110,3 +112,17 @@ def test_a_suggested_line_is_valid_policy():
     assert tomllib.loads(finding["fix"].partition("add ")[2]) == {
         "agents": {'odd "one"': {"model": "sonnet"}}
     }
+
+
+def test_a_pin_saved_after_the_job_is_not_blamed_on_the_host(project):
+    pin(project, "miner", "model: haiku", saved=100)
+    result = reviewed((OPUS, "high"), agent="miner")
+    assert (causes(result), dollars(result)) == (["pin saved since"], {})
+
+
+def test_a_variable_that_was_set_in_the_session_is_no_drift():
+    assert causes(reviewed((HAIKU, None), agent="general-purpose")) == []
+
+
+def test_unpriced_drift_is_not_free():
+    assert reviewed(("claude-opus-9", "high")).drift["usd"] is None

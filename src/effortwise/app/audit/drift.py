@@ -13,6 +13,7 @@ MAX_DETAILS = 200
 NOT_APPLIED = "not applied"
 LOST_REWRITE = "rewrite lost"
 LOST_LATER = "lost at a resume"
+NEWER_PIN = "pin saved since"
 NOT_HONOURED = "pin or argument not honoured"
 
 
@@ -70,6 +71,8 @@ def _cause(past: PastJob, missed: Pair, applied: Pair) -> str:
         return LOST_REWRITE
     now = getattr(past.decisions[past.profile], f"{field}_choice").source
     source = past.logged["source"][field] if past.logged else now
+    if source == "pin" and past.file_is_newer:
+        return NEWER_PIN
     return NOT_HONOURED if source in ("argument", "pin", "host") else NOT_APPLIED
 
 
@@ -88,18 +91,19 @@ def summary(jobs: list[PastJob], drifted: list[Drifted]) -> dict[str, Any]:
     return {
         **_figures(drifted, sum(checked.values())),
         "unknown_effort": unknown_effort,
-        "agents": sorted(agents, key=lambda row: (-row["usd"], -row["checked"])),
+        "agents": sorted(agents, key=lambda row: (-(row["usd"] or 0), -row["checked"])),
         "details": [_detail(one) for one in sorted(drifted, key=lambda one: -one.usd)[:MAX_DETAILS]],
     }
 
 
 def _figures(drifted: list[Drifted], checked: int) -> dict[str, Any]:
+    is_priced = not drifted or any(row.usd is not None for one in drifted for row in one.past.rows)
     return {
         "jobs": len(drifted),
         "checked": checked,
         "rate": len(drifted) / checked if checked else None,
-        "usd": sum(one.usd for one in drifted),
-        "excess_usd": sum(one.excess_usd for one in drifted),
+        "usd": sum(one.usd for one in drifted) if is_priced else None,
+        "excess_usd": sum(one.excess_usd for one in drifted) if is_priced else None,
     }
 
 

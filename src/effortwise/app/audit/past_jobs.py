@@ -17,6 +17,7 @@ from effortwise.policy.types import Decision, Job, Policy, Reading
 from effortwise.policy.vocabulary import Pair, family, same_model
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
+from effortwise.support.files import stamp
 
 
 class PastJob(NamedTuple):
@@ -26,6 +27,7 @@ class PastJob(NamedTuple):
     logged: decision_log.Entry | None  # what the plugin decided at the time
     decisions: dict[str, Decision]  # by profile, under its project's policy as it is now
     profile: str  # the one in force there
+    file_is_newer: bool  # its agent file was saved after it ran, so a pin there may be new
 
     @property
     def name(self) -> str:
@@ -61,12 +63,17 @@ class _Project:
         self._host, self._profiles = HostContext(folder), profiles
         self._decided: dict[object, tuple[Job, dict[str, Decision]]] = {}
 
+    def saved_at(self, agent: str | None) -> float:
+        file = self._host.agent_file(agent) if agent else None
+        return (stamp(file.path) or (0,))[0] / 1e9 if file else 0
+
     def decided(self, job: Job, ran_on: str | None) -> tuple[Job, dict[str, Decision]]:
-        """`ran_on` is a model that nothing but a pin explains, in case its file is gone."""
+        """`ran_on` is a model that nothing but a pin explains, in case its file or variable is gone."""
         key = (*job[: Job._fields.index("aliases")], job.reading, ran_on)
         if key not in self._decided:
             job = self._host.enrich(job)
-            job = job._replace(pinned_model=job.pinned_model or ran_on)
+            if not (job.agent and self._host.agent_file(job.agent)):
+                job = job._replace(pinned_model=job.pinned_model or ran_on)
             self._decided[key] = (
                 job,
                 {name: decide(job, self.policy._replace(profile=name)) for name in self._profiles},
@@ -97,7 +104,8 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
         job = _logged_job(thread, logged) if logged else _job(thread, own[0].spend.model)
         pin = None if logged else _unexplained(job, own[0].spend.model)
         job, decisions = project.decided(job, pin)
-        jobs.append(PastJob(thread, own, job, logged, decisions, project.policy.profile))
+        is_newer = not logged and project.saved_at(job.agent) > own[0].spend.started
+        jobs.append(PastJob(thread, own, job, logged, decisions, project.policy.profile, is_newer))
     return jobs
 
 
@@ -129,6 +137,6 @@ def _logged_job(thread: Thread, entry: decision_log.Entry) -> Job:
 
 
 def _unexplained(job: Job, ran_on: str) -> str | None:
-    is_custom = job.agent is not None and job.agent not in BUILT_IN_AGENTS
+    takes_pins = not job.fork and BUILT_IN_AGENTS.get(job.agent or "") is None
     inherited = same_model(ran_on, inherited_model(job.agent, job.session_model))
-    return family(ran_on) or ran_on if is_custom and not job.model and not inherited else None
+    return family(ran_on) or ran_on if takes_pins and not job.model and not inherited else None

@@ -10,7 +10,7 @@ from effortwise.hosts.claude_code.changes import untouched
 from effortwise.policy.vocabulary import PROFILES
 from effortwise.pricing.prices import Prices
 
-WHAT_IF_NOTE = "The same tokens, repriced. Another model or effort would use other token counts."
+WHAT_IF_NOTE = "Claude Code's priced subagents, with the same tokens. Another model or effort would use other token counts."
 
 
 class Review(NamedTuple):
@@ -36,7 +36,10 @@ def review(rows: list[Priced], config: Config, prices: Prices) -> Review:
         for kind, title, usd, threads, fix in sorted(found, key=lambda finding: -finding.usd)
         if usd > 0 and total
     ]
-    profiles = [_what_if(profile, jobs, total, prices) for profile in PROFILES] if total else []
+    has_claude = any(row.thread.host == "claude" for row in rows)
+    profiles = (
+        [_what_if(profile, jobs, total, prices) for profile in PROFILES] if total and has_claude else []
+    )
     return Review(drift.summary(jobs, drifted), ranked, {"profiles": profiles, "note": WHAT_IF_NOTE})
 
 
