@@ -42,8 +42,8 @@ class Book:
     def add(self, host: str, entry: Entry, file_time: float) -> None:
         head = self._head(host, entry)
         self._changed.add(head.id)
-        for field in Facts.__struct_fields__:
-            if value := getattr(entry.facts, field):
+        for field, value in zip(Facts.__struct_fields__, msgspec.structs.astuple(entry.facts), strict=True):
+            if value:
                 setattr(head.facts, field, value)
         if entry.born is not None:
             head.born = min(head.born, entry.born)

@@ -17,6 +17,13 @@ class Days:
         offset = self._steady_offset(time // DAY)
         return int((time + (self._offset(time) if offset is None else offset)) // DAY)
 
+    def next_change(self, time: float) -> float:
+        """A moment before which the day stays the same, both in the zone and in UTC."""
+        offset = self._steady_offset(time // DAY)
+        if offset is None:
+            return time
+        return min((time // DAY + 1) * DAY, ((time + offset) // DAY + 1) * DAY - offset)
+
     def _offset_all_day(self, utc_day: float) -> float | None:
         offset = self._offset(utc_day * DAY)
         return offset if offset == self._offset((utc_day + 1) * DAY) else None

@@ -1,9 +1,10 @@
 """Reading what is new in one log file."""
 
+import io
 import os
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, BinaryIO
+from itertools import chain, filterfalse, islice
+from typing import Any
 from zlib import crc32
 
 import msgspec
@@ -51,7 +52,7 @@ class Result(msgspec.Struct, array_like=True, gc=False):
 
 def read_log(task: Task, days: Days) -> Result:
     try:
-        with open(task.path, "rb", buffering=BUFFER) as file:
+        with io.BufferedReader(io.FileIO(task.path), BUFFER) as file:
             return _read(task, file, days)
     except FileNotFoundError:  # cleaned up since it was listed
         return Result(None)
@@ -59,7 +60,7 @@ def read_log(task: Task, days: Days) -> Result:
         return Result(None, problem=error.strerror)
 
 
-def _read(task: Task, file: BinaryIO, days: Days) -> Result:
+def _read(task: Task, file: "io.BufferedReader[io.FileIO]", days: Days) -> Result:
     mark = task.bookmark
     if mark and mark.host and _only_grew(task, mark, file):
         reader = next((reader for reader in task.readers if mark.host == reader.HOST), None)
@@ -85,27 +86,30 @@ def _read(task: Task, file: BinaryIO, days: Days) -> Result:
     )
 
 
-def _only_grew(task: Task, mark: Bookmark, file: BinaryIO) -> bool:
+def _only_grew(task: Task, mark: Bookmark, file: "io.BufferedReader[io.FileIO]") -> bool:
     (_, size, inode), (_, old_size, old_inode) = task.stamp, mark.stamp
     return inode == old_inode and size > old_size and _sample(file, mark.offset) == mark.sample
 
 
-def _sample(file: BinaryIO, offset: int) -> int:
+def _sample(file: "io.BufferedReader[io.FileIO]", offset: int) -> int:
     length = min(SAMPLE, offset)
-    file.seek(offset - length)
-    end = file.read(length)
-    file.seek(0)
-    return crc32(file.read(length) + end)
+    raw, position = file.raw, file.raw.tell()  # a buffered read would fetch far more
+    raw.seek(offset - length)
+    end = raw.read(length) or b""
+    raw.seek(0)
+    start = raw.read(length) or b""
+    raw.seek(position)
+    return crc32(start + end)
 
 
-def _reader_of(task: Task, file: BinaryIO) -> LogReader | None:
+def _reader_of(task: Task, file: "io.BufferedReader[io.FileIO]") -> LogReader | None:
     if len(task.readers) == 1:
         return task.readers[0]
-    lines = list(islice(filter(bytes.strip, file), FIRST_LINES))
+    lines = list(islice(filterfalse(bytes.isspace, file), FIRST_LINES))
     return next((reader for reader in task.readers if reader.recognises(task.path, lines)), None)
 
 
-def _whole_lines(file: BinaryIO) -> Iterator[list[bytes]]:
+def _whole_lines(file: "io.BufferedReader[io.FileIO]") -> Iterator[list[bytes]]:
     """Lines, many at a time. A half-written one is left for the next scan, with the file's position before it."""
     while lines := file.readlines(BUFFER):
         at_end = not lines[-1].endswith(b"\n")

@@ -11,6 +11,7 @@ from effortwise.ledger.logs import Call
 
 # Every prompt size past which some published price changes. Stored sums are split at these.
 TIER_THRESHOLDS = (32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000, 524_288)
+_BANDS = (-1, *TIER_THRESHOLDS, inf)
 SHORT_CACHE_LIFE, LONG_CACHE_LIFE = 300, 3600  # seconds
 
 
@@ -48,7 +49,14 @@ def roll_up(calls: Iterable[Call], days: Days, since: float = -inf, until: float
     sums: dict[tuple[object, ...], Sum] = {}
     previous: Call | None = None
     life = SHORT_CACHE_LIFE
-    day_of = days.number
+    # Most calls join the sum of the one before.
+    total, last_kind, until_then, floor, ceiling = (
+        Sum(0, 0, "", None, None, False, False),
+        None,
+        -inf,
+        inf,
+        inf,
+    )
     for call in calls:
         time, model = call.time, call.model
         if call.failed:
@@ -59,9 +67,12 @@ def roll_up(calls: Iterable[Call], days: Days, since: float = -inf, until: float
         if since <= time < until:
             prompt = call.input + written + call.cache_read
             kind = (model, call.effort, call.provider, call.fast, call.advisor)
-            key = (kind, time // DAY, day_of(time), bisect_left(TIER_THRESHOLDS, prompt))
-            if (total := sums.get(key)) is None:
-                total = sums[key] = Sum(time, time, *kind)
+            if not (time < until_then and floor < prompt <= ceiling and kind == last_kind):
+                band = bisect_left(TIER_THRESHOLDS, prompt)
+                key = (kind, time // DAY, days.number(time), band)
+                total = sums.setdefault(key, Sum(time, time, *kind))
+                last_kind, until_then = kind, days.next_change(time)
+                floor, ceiling = _BANDS[band], _BANDS[band + 1]
             total.last = time
             total.calls += 1
             total.input += call.input

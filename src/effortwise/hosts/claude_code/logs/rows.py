@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from effortwise.ledger.logs import Call
+from effortwise.ledger.logs import Call, decode
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None
 EARLIEST, LATEST = 10**6, 10**10  # epoch seconds; a time outside these is no real one
+_ABSENT = msgspec.Raw(b"")
 
 
 class Writes(msgspec.Struct, gc=False):
@@ -23,7 +24,7 @@ class Usage(msgspec.Struct, gc=False):
     cache_read_input_tokens: Count = None
     cache_creation: Writes | None = None
     speed: Any = None
-    iterations: "list[Usage | str | None] | str | None" = None
+    iterations: msgspec.Raw = _ABSENT  # nearly always a repeat of the above
     type: Any = None  # this and the model are an iteration's
     model: Any = None
 
@@ -62,6 +63,7 @@ class Progress(msgspec.Struct, rename="camel", gc=False):
 
 
 ROW = msgspec.json.Decoder(Row)
+_ITERATIONS = msgspec.json.Decoder(list[Usage | str | None])
 WHOLE = msgspec.json.Decoder(dict[str, Any])  # for the rare row of which more is needed
 
 
@@ -82,7 +84,7 @@ def call_of(key: str, time: float, model: object, effort: str | None, usage: Usa
     short, long = usage.cache_creation_input_tokens, 0
     if writes := usage.cache_creation:
         long = writes.ephemeral_1h_input_tokens or 0
-        short = max(short - long, 0) if short else writes.ephemeral_5m_input_tokens
+        short = (short - long if short > long else 0) if short else writes.ephemeral_5m_input_tokens
     return Call(
         key,
         time,
@@ -101,7 +103,8 @@ def call_of(key: str, time: float, model: object, effort: str | None, usage: Usa
 def advisor_calls(call: Call, usage: Usage) -> list[Call]:
     """A message's own counts leave out the turns that an advisor took inside it."""
     calls: list[Call] = []
-    for turn in usage.iterations or ():
+    turns = bytes(usage.iterations)
+    for turn in (b"advisor_message" in turns and decode(turns, _ITERATIONS)) or ():
         if isinstance(turn, Usage) and turn.type == "advisor_message":
             advice = call_of(f"{call.key} advisor {len(calls)}", call.time, turn.model, None, turn, True)
             advice.advisor, advice.copied = True, call.copied

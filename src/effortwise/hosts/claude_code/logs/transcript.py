@@ -25,6 +25,7 @@ SPAWNING_TOOLS = ("Agent", "Task")
 NOTED_TOOLS = (*SPAWNING_TOOLS, "StructuredOutput")
 COMPACTIONS = ("compact_boundary", "microcompact_boundary")
 MAX_WAITING = 200
+HEAD = 600  # bytes of a line in which to look for its type
 _NEEDED_TYPES = frozenset((b"assi", b"prog", b"syst"))  # their first letters
 _UNNAMED = "sidechain"  # the oldest clients give a subagent's rows no id
 
@@ -50,22 +51,28 @@ class Transcript:
         self._skipped = 0
 
     def read(self, lines: Iterable[bytes]) -> Found:
-        state, waiting = self._state, self._state.waiting
+        state, waiting, prompted, quickly = self._state, self._state.waiting, self._state.prompted, ROW.decode
         for line in lines:
             # Most bytes are in rows that hold no call. Their type shows before any nested object opens.
-            brace = line.find(b"{", 1)
-            at = line.find(b'"type":"', 0, brace)
-            if state.prompted and not waiting:
-                if at > 0 and line[at + 8 : at + 12] not in _NEEDED_TYPES:
+            if prompted:
+                head = line[: line.find(b"{", 1, HEAD) + 1 or HEAD]
+                _, typed, kind = head.partition(b'"type":"')
+                if typed:
+                    kind = kind[:4]
+                    if kind not in _NEEDED_TYPES and len(kind) == 4 and not (waiting and kind == b"user"):
+                        continue
+                elif head.endswith(b'"attachment":{'):
                     continue
-                if at < 0 and line.endswith(b'"attachment":', 0, brace):
-                    continue
-            row: Row | None = decode(line, ROW)
+            try:
+                row: Row | None = quickly(line)
+            except (ValueError, RecursionError):
+                row = decode(line, ROW)
             if row is None:
                 self._skipped += not line.isspace()
                 continue
-            if not state.prompted:
+            if not prompted:
                 self._opening(row, line)
+                prompted = state.prompted
             if row.type == "assistant":
                 self._reply(row, self._own_part(row), line, embedded=False)
             elif row.type == "user" and waiting:
@@ -120,43 +127,39 @@ class Transcript:
         if message.model == "<synthetic>":
             if _whole(line, embedded).get("isApiErrorMessage") is not False:
                 key = _key(key, line, embedded)
-                part.calls.append(Call(key, self._time(row), "", copied=copied, failed=True))
+                part.calls.append(
+                    Call(key, epoch(row.timestamp) or self._likely_time(), "", copied=copied, failed=True)
+                )
             return
         if usage is None:
             return
-        complete = message.stop_reason is not None
-        if last is not None and key == last.key and part.calls and part.calls[-1] is last:
-            # Each block of a message has a row, which repeats the usage or raises it.
-            output = usage.output_tokens or 0
-            if output <= last.output and complete <= last.complete:
+        complete, calls = message.stop_reason is not None, part.calls
+        repeats = last is not None and key == last.key and calls and calls[-1] is last
+        # Each block of a message has a row, which repeats the usage or raises it.
+        if last is not None and repeats and (output := usage.output_tokens or 0) >= last.output:
+            if output == last.output and complete <= last.complete:
                 return
-            if output >= last.output:
-                call = call_of(key, last.time, message.model, last.effort, usage, complete or last.complete)
-                call.after_compaction, call.copied = last.after_compaction, last.copied
-                part.calls.pop()
-                self._add(call, part, message)
-                return
-        if not (isinstance(key, str) and key and key.isprintable()):
-            key = _key(key, line, embedded)
-        call = call_of(key, self._time(row), message.model, text(row.effort), usage, complete)
-        call.copied = copied
-        if state.compacted and part.name in state.compacted:
-            state.compacted.remove(part.name)
-            call.after_compaction = True
-        self._add(call, part, message)
-
-    def _add(self, call: Call, part: Part, message: Message) -> None:
-        if message.usage and message.usage.iterations:
-            part.calls += advisor_calls(call, message.usage)
-        part.calls.append(call)
+            call = call_of(key, last.time, message.model, last.effort, usage, complete or last.complete)
+            call.after_compaction, call.copied = last.after_compaction, last.copied
+            calls.pop()
+        else:
+            if not (isinstance(key, str) and key and key.isprintable()):
+                key = _key(key, line, embedded)
+            time = epoch(row.timestamp) or self._likely_time()
+            call = call_of(
+                key, time, message.model, None if row.effort is None else text(row.effort), usage, complete
+            )
+            call.copied = copied
+            if state.compacted and part.name in state.compacted:
+                state.compacted.remove(part.name)
+                call.after_compaction = True
+        if usage.iterations:
+            calls += advisor_calls(call, usage)
+        calls.append(call)
         self._last = call
 
-    def _time(self, row: Row) -> float:
-        return (
-            epoch(row.timestamp)
-            or (self._last.time if self._last else self._state.born)
-            or os.path.getmtime(self._path)
-        )
+    def _likely_time(self) -> float:
+        return (self._last.time if self._last else self._state.born) or os.path.getmtime(self._path)
 
     def _tool_calls(self, row: Row, message: Message, part: Part, whole: dict[str, Any]) -> None:
         for block in _blocks(whole):
