@@ -153,3 +153,25 @@ await agent('Find the callers.', {phase: 'Find', model: 'sonnet', effort: 'low'}
         "low",
         "high",
     )
+
+
+def with_each_field_spoilt(value):
+    yield from (None, "", "a\nb", -1, 1e300, 10**30, True, [], [[1]], {}, "9999-12-31T23:59:59-23:00")
+    for key in value if isinstance(value, dict) else ():
+        yield from (value | {key: spoilt} for spoilt in with_each_field_spoilt(value[key]))
+    if isinstance(value, list) and value:
+        yield from ([spoilt] for spoilt in with_each_field_spoilt(value[0]))
+
+
+def test_nonsense_in_any_field_costs_no_other_row(logs):
+    marks = {"sessionId": "x", "agentId": "b", "isSidechain": True, "effort": "low"}
+    usage = {"iterations": [{"type": "advisor_message", "model": OPUS}], "cache_creation": {}}
+    call = reply("m", content=SPAWN, usage=usage, **marks)
+    progress = row(
+        "progress", data={"type": "agent_progress", "agentId": "a", "message": call}, parentToolUseID="t1"
+    )
+    result = row("user", message={"content": [{"tool_use_id": "t1"}]}, toolUseResult={"agentId": "a"})
+    rows = [spoilt for one in (call, progress, result) for spoilt in with_each_field_spoilt(one)]
+    for number, spoilt in enumerate(rows):
+        write(logs / f"{number}.jsonl", call, spoilt, prompt(), reply(f"good{number}", model=SONNET))
+    assert sum(one.calls for one in read_history([]).spends if one.model == SONNET) == len(rows)
