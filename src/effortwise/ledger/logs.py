@@ -1,9 +1,11 @@
 """What the ledger needs of a host: a module with the names in `LogReader`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 import msgspec
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None  # of tokens, in a host's log
 
 
 class Call(msgspec.Struct, array_like=True, gc=False):

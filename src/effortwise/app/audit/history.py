@@ -59,6 +59,11 @@ def read_history(
             book, -inf if since is None else since, inf if until is None else until
         )
     warnings += [f"{path}: no longer exists. Its calls come from the ledger." for path in missing]
+    own = tuple(os.path.join(folder, "") for folder in _places(())) if paths else ()
+    if any(os.path.join(place, "").startswith(own) for place in places):
+        warnings.append(
+            "A path has a ledger of its own. Give no path for your whole history, deleted logs included."
+        )
     return History(threads, spends, files, skipped_lines, warnings, ledger, complete)
 
 

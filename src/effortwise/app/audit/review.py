@@ -10,7 +10,7 @@ from effortwise.hosts.claude_code.changes import untouched
 from effortwise.policy.vocabulary import PROFILES
 from effortwise.pricing.prices import Prices
 
-WHAT_IF_NOTE = "Claude Code's priced subagents, with the same tokens. Another model or effort would use other token counts."
+WHAT_IF_NOTE = "Claude Code's subagents, repriced. Another model or effort would use other token counts."
 
 
 class Review(NamedTuple):

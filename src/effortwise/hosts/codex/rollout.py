@@ -5,14 +5,15 @@ from typing import Any
 
 import msgspec
 
+from effortwise.ledger.logs import Count
 from effortwise.pricing.rates import Tokens
 
 
 class Usage(msgspec.Struct, gc=False):
-    input_tokens: int | None = None  # with the cached and written ones
-    cached_input_tokens: int | None = None
-    cache_write_input_tokens: int | None = None
-    output_tokens: int | None = None  # with the reasoning
+    input_tokens: Count = None  # with the cached and written ones
+    cached_input_tokens: Count = None
+    cache_write_input_tokens: Count = None
+    output_tokens: Count = None  # with the reasoning
 
     def tokens(self) -> Tokens:
         read, written = self.cached_input_tokens or 0, self.cache_write_input_tokens or 0

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from effortwise.hosts.timestamps import epoch
-from effortwise.ledger.logs import Call, Facts, Found, Part, decode
+from effortwise.ledger.logs import Call, Count, Facts, Found, Part, decode
 from effortwise.pricing.rates import Tokens
 
 HOST = "pi"
@@ -19,11 +19,11 @@ _UNFINISHED = ("aborted", "error", "pending")
 
 
 class _Usage(msgspec.Struct, rename="camel", gc=False):
-    input: int | None = None
-    output: int | None = None  # with the reasoning
-    cache_read: int | None = None
-    cache_write: int | None = None  # with the one-hour writes
-    cache_write_1h: int | None = msgspec.field(default=None, name="cacheWrite1h")
+    input: Count = None
+    output: Count = None  # with the reasoning
+    cache_read: Count = None
+    cache_write: Count = None  # with the one-hour writes
+    cache_write_1h: Count = msgspec.field(default=None, name="cacheWrite1h")
 
     def tokens(self) -> Tokens:
         hour = self.cache_write_1h or 0

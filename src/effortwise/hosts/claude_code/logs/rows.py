@@ -1,13 +1,12 @@
 """The few fields of a transcript's rows that the ledger needs, and the calls that they stand for."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 
-from effortwise.ledger.logs import Call, decode
+from effortwise.ledger.logs import Call, Count, decode
 
-Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None
 EARLIEST, LATEST = 10**6, 10**10  # epoch seconds; a time outside these is no real one
 _ABSENT = msgspec.Raw(b"")
 
