@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from effortwise.policy.decision import decide
-from effortwise.policy.types import Job, Policy
+from effortwise.policy.judged import LEVELS, TIERS
+from effortwise.policy.types import Answer, Job, Judgement, Policy
 from effortwise.policy.vocabulary import EFFORTS, MODELS, PRESSURES, PROFILES, Pair, effort_above, model_above
 
 PHASES = ("Extract", "Search", "Review", "Implement", "Verify", "Report", "Mumble")
@@ -27,6 +28,14 @@ jobs = st.builds(
     checked=st.sampled_from([None, True, False]),
 )
 policies = st.builds(lambda profile, never: Policy(profile, never=never), st.sampled_from(PROFILES), families)
+
+
+def answers(options):
+    odds = st.dictionaries(st.sampled_from(options), st.floats(0, 1))
+    return st.builds(Answer, st.none() | odds, st.sampled_from(options), st.none() | st.floats(0, 1))
+
+
+judgements = st.none() | st.builds(Judgement, answers(TIERS), answers(LEVELS))
 thorough = settings(max_examples=300)
 
 
@@ -40,9 +49,11 @@ def raises(pair, other):
 
 
 @thorough
-@given(jobs, policies, st.sampled_from([{"phase": "Verify"}, {"label": "judge"}, {"agent": "Plan"}]))
-def test_a_decider_is_never_weakened(job, policy, sign):
-    decision = decide(job._replace(**sign), policy)
+@given(
+    jobs, policies, st.sampled_from([{"phase": "Verify"}, {"label": "judge"}, {"agent": "Plan"}]), judgements
+)
+def test_a_decider_is_never_weakened(job, policy, sign, judgement):
+    decision = decide(job._replace(**sign, judgement=judgement), policy)
     assert (decision.work_class, decision.model, decision.effort) == ("decide", None, None)
 
 
@@ -53,8 +64,9 @@ def test_neither_field_goes_above_the_sessions(job, policy):
 
 
 @thorough
-@given(jobs, policies)
-def test_a_lower_profile_or_more_pressure_never_raises_a_field(job, policy):
+@given(jobs, policies, judgements)
+def test_a_lower_profile_or_more_pressure_never_raises_a_field(job, policy, judgement):
+    job = job._replace(judgement=judgement)
     by_profile = [running(job, policy._replace(profile=profile)) for profile in PROFILES]
     by_pressure = [running(job._replace(pressure=pressure), policy) for pressure in PRESSURES]
     by_budget = [running(job._replace(budget_left=left), policy) for left in (None, 0.5, 0.1)]

@@ -31,6 +31,7 @@ _SHORT_REASONS = {
     "matrix": "profile",
     "purpose": "purpose",
     "ceiling": "your ceiling",
+    "classifier": "classifier",
 }
 
 

@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from effortwise.policy.judged import LEVELS, TIERS, pick
 from effortwise.policy.reader.classify import phase_decides, read_class
 from effortwise.policy.types import Choice, Job, Policy, Reading, StageRule
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above
@@ -10,6 +11,7 @@ SHORT_BUDGET = 0.15
 COLUMNS = ("high", "medium", "low", "short")
 
 _HAIKU, _SONNET, _REVIEW = Pair("haiku", "low"), Pair("sonnet", "low"), Pair("sonnet", "medium")
+_OPEN = Pair()
 CELLS = {
     "collect": (_SONNET, _HAIKU, _HAIKU, _HAIKU),
     "sweep": (_SONNET, _SONNET, _SONNET, _HAIKU),
@@ -89,16 +91,28 @@ def automatic(job: Job, policy: Policy, reading: Reading, model: Choice | None) 
     schema = job.kind == "workflow" and job.has_schema
     cell = class_cell(reading.work_class, policy, short=short, checked=checked, schema=schema)
     reason = f"{reading.work_class} work ({reading.evidence})"
-    if not any(cell):
-        inherits = Choice(None, "inherit", f"{reason} inherits")
-        return model or inherits, inherits
-    if short:
+    if short and any(cell):
         reason += ", with quota short" if job.pressure == "critical" else ", with the budget short"
-    model = model or _model(cell.model, job, policy, reason)
+    tier, level = _judged(job, reading, checked)
+    if model is None and tier:
+        model = _model(tier, job, policy, "a classifier's tier", "classifier")
+    model = model or _model(cell.model, job, policy, reason, "class")
+    if level:
+        return model, Choice(level, "classifier", "a classifier's level")
     return model, _effort(cell, model.value or job.session_model, job, reason)
 
 
-def _model(wanted: str | None, job: Job, policy: Policy, reason: str) -> Choice:
+def _judged(job: Job, reading: Reading, checked: bool) -> Pair:
+    if job.judgement is None or reading.work_class == "decide":
+        return _OPEN
+    pressure = "critical" if is_short(job) else job.pressure
+    tier = pick(job.judgement.tier, TIERS, pressure) if job.judgement.tier else None
+    model = MODELS[TIERS.index(tier)] if tier else None
+    level = pick(job.judgement.effort, LEVELS, pressure) if job.judgement.effort else None
+    return Pair("sonnet" if model == "haiku" and not checked else model, level)
+
+
+def _model(wanted: str | None, job: Job, policy: Policy, reason: str, source: str) -> Choice:
     if wanted is None:
         return Choice(None, "inherit", f"{reason} inherits")
     if job.session_model and not family(job.session_model):
@@ -112,9 +126,9 @@ def _model(wanted: str | None, job: Job, policy: Policy, reason: str) -> Choice:
             (name for name in stronger if name not in policy.never and name not in job.unavailable), None
         )
         reason += f"; {banned} is {'in `never`' if banned in policy.never else 'not available'}"
-    if model is None or model_above(model, job.session_model):
+    if model is None or (source == "class" and model_above(model, job.session_model)):
         return Choice(None, "inherit", f"{reason}; nothing automatic goes above the session's model")
-    return Choice(model, "class", reason)
+    return Choice(model, source, reason)
 
 
 def _effort(cell: Pair, model: str | None, job: Job, reason: str) -> Choice:

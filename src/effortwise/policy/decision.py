@@ -4,7 +4,7 @@ from effortwise.policy.classes import automatic, read_job
 from effortwise.policy.declared import Offer, built_in_offer, first_choice, users_offers
 from effortwise.policy.denials import denial
 from effortwise.policy.efforts import clamp, default_effort, supported_efforts
-from effortwise.policy.types import Choice, Decision, Job, Policy, Reading
+from effortwise.policy.types import Answer, Choice, Decision, Job, Judgement, Policy, Reading
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above, same_model
 
 MODEL, EFFORT = 0, 1
@@ -12,6 +12,7 @@ _PINNED = "pinned by the agent's file or the host's variables"
 _FORK = Choice(None, "inherit", "a fork always inherits")
 _NOBODY = Choice(None, "inherit", "no rule names this agent, and auto is off")
 _UNSEEN = Choice(None, "argument", "the call may set this itself")
+_ANY_ANSWER = Judgement(Answer(choice="fast"), Answer(choice="low"))
 _OBSERVING = Choice(None, "inherit", "observe mode changes nothing")
 
 
@@ -45,6 +46,15 @@ def decide(job: Job, policy: Policy) -> Decision:
     verdict = _verdict(job.model, resolved)
     refusal = denial(job, policy, reading.work_class, resolved if verdict == "mismatch" else None)
     return Decision(model, effort, wanted, reading.work_class, reading.evidence, verdict, resolved, refusal)
+
+
+def open_questions(job: Job, policy: Policy) -> tuple[str, ...]:
+    """What a classifier may be asked about the job: the fields that its answer would set."""
+    if policy.mode == "observe":
+        return ()
+    trial = decide(job._replace(judgement=_ANY_ANSWER), policy._replace(ceiling=Pair()))
+    fields = {"tier": trial.model_choice, "effort": trial.effort_choice}
+    return tuple(name for name, choice in fields.items() if choice.source == "classifier" and choice.value)
 
 
 def _offered(model: str | None, effort: str | None, source: str, why: str) -> list[Offer]:

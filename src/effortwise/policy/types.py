@@ -20,6 +20,19 @@ class Reading(NamedTuple):
     decider_after: bool = False  # a later phase of the script decides
 
 
+class Answer(NamedTuple):
+    """A classifier's answer to one question."""
+
+    probabilities: Mapping[str, float] | None = None
+    choice: str | None = None
+    confidence: float | None = None
+
+
+class Judgement(NamedTuple):
+    tier: Answer | None = None
+    effort: Answer | None = None
+
+
 class Job(NamedTuple):
     """A subagent or workflow agent that is about to start."""
 
@@ -47,6 +60,7 @@ class Job(NamedTuple):
     doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows
     reading: Reading | None = None  # made earlier, for a job whose label and prompt were not kept
+    judgement: Judgement | None = None  # from a classifier that the user turned on
 
 
 class AgentRule(NamedTuple):
@@ -96,7 +110,7 @@ class Choice(NamedTuple):
     """One field of a decision."""
 
     value: str | None  # None inherits
-    # The host's own: argument, pin, host, inherit. Ours to apply: policy, matrix, purpose, class, ceiling.
+    # The host's own: argument, pin, host, inherit. Ours to apply: all others, such as policy, matrix or class.
     source: str
     why: str
 

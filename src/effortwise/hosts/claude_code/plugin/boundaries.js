@@ -1,0 +1,6 @@
+// Plan boundaries on the main thread.
+export function registerBoundaries(on) {}
+
+export async function mainStep($, e) {
+  return {}
+}
