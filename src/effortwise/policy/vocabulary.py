@@ -30,6 +30,7 @@ def family(model: str | None) -> str | None:
     return next((word for word in words if word in MODELS), None)
 
 
+@lru_cache(maxsize=256)
 def same_model(one: str | None, other: str | None) -> bool:
     return (family(one) or (one or "").lower()) == (family(other) or (other or "").lower())
 

@@ -1,6 +1,7 @@
 """The many spellings of a model's id, and what an alias meant on a given day."""
 
 import re
+from functools import lru_cache
 
 from effortwise.policy.vocabulary import EFFORTS
 
@@ -49,11 +50,13 @@ _CLAUDE = re.compile(
 _REGIONAL = re.compile(r"(?:.*/)?((?!global\.)[a-z-]+\.anthropic\..*)")
 
 
+@lru_cache(maxsize=4096)
 def newest(family: str, day: str) -> str | None:
     released = [model for since, model in RELEASES.get(family, {}).items() if since <= day]
     return released[-1] if released else None
 
 
+@lru_cache(maxsize=256)
 def without_options(model: str) -> str:
     """An id in lower case, without a context size such as `[1m]` or a level such as `:high`."""
     return _OPTIONS.sub("", model.strip().lower())

@@ -1,6 +1,8 @@
 """Token counts and what they cost, as plain data."""
 
-from typing import NamedTuple
+from itertools import starmap
+from operator import mul
+from typing import Any, NamedTuple
 
 MILLION = 1_000_000
 
@@ -29,13 +31,11 @@ class Tier(NamedTuple):
 
     def cost(self, tokens: Tokens) -> float | None:
         """The price of one call in this tier, or of the summed tokens of many."""
-        total = 0.0
-        for count, rate in zip(tokens, self[1:], strict=True):
-            if count:
-                if rate is None:
-                    return None
-                total += count * rate
-        return total
+        rates: tuple[Any, ...] = self[1:]
+        if None not in rates:
+            return float(sum(map(mul, tokens, rates)))
+        used = [(count, rate) for count, rate in zip(tokens, rates, strict=True) if count]
+        return None if any(rate is None for _, rate in used) else float(sum(starmap(mul, used)))
 
 
 class Rates(NamedTuple):

@@ -61,7 +61,10 @@ def _drift_of(past: PastJob, prices: Prices) -> Drifted | None:
         return None
     applied, spend = Pair(**past.logged["applied"]) if past.logged else Pair(), rows[0].spend
     cause = LOST_LATER if rows[0] is not past.rows[0] else _cause(past, _differs(wanted, spend), applied)
-    usd, excess = sum(row.usd or 0 for row in rows), -change_on(wanted.model, rows, prices)
+    change = (
+        past.change_on(wanted.model, prices) if rows == past.rows else change_on(wanted.model, rows, prices)
+    )
+    usd, excess = sum(row.usd or 0 for row in rows), -change
     return Drifted(past, wanted, applied, Pair(spend.model, spend.effort), cause, usd, excess)
 
 

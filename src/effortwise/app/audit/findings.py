@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from effortwise.app.audit import drift
-from effortwise.app.audit.past_jobs import PastJob, change_on
+from effortwise.app.audit.past_jobs import PastJob
 from effortwise.app.audit.priced import Priced, cost
 from effortwise.evidence.published import GENERATION, RESULTS, dominator
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
@@ -39,9 +39,9 @@ def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
         if not inherited or not model_above(past.first.model, "sonnet"):
             continue
         if model_above(past.first.model, decision.model):
-            routable.append(-change_on(decision.model, past.rows, prices))
+            routable.append(-past.change_on(decision.model, prices))
         elif decision.work_class == "unclear" and not decision.model and (rule := _rule_for(past)):
-            unread[rule].append(-change_on("sonnet", past.rows, prices))
+            unread[rule].append(-past.change_on("sonnet", prices))
     if routable:
         title = f"{_jobs(len(routable))} inherited a premium model that the policy would not give"
         fix = 'Run "effortwise init" to apply the policy, or "effortwise doctor" if you have.'

@@ -27,6 +27,7 @@ class PastJob(NamedTuple):
     logged: decision_log.Entry | None  # what the plugin decided at the time
     decisions: dict[str, Decision]  # by profile, under its project's policy as it is now
     profile: str  # the one in force there
+    changes: dict[str | None, float]  # what `change_on` has worked out
     file_is_newer: bool  # its agent file was saved after it ran, so a pin there may be new
 
     @property
@@ -40,6 +41,11 @@ class PastJob(NamedTuple):
     @property
     def usd(self) -> float:
         return sum(row.usd or 0 for row in self.rows)
+
+    def change_on(self, model: str | None, prices: Prices) -> float:
+        if model not in self.changes:
+            self.changes[model] = change_on(model, self.rows, prices)
+        return self.changes[model]
 
 
 def change_on(model: str | None, rows: Iterable[Priced], prices: Prices) -> float:
@@ -105,7 +111,9 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
         pin = None if logged else _unexplained(job, own[0].spend.model)
         job, decisions = project.decided(job, pin)
         is_newer = not logged and project.saved_at(job.agent) > own[0].spend.started
-        jobs.append(PastJob(thread, own, job, logged, decisions, project.policy.profile, is_newer))
+        jobs.append(
+            PastJob(thread, own, job, logged, decisions, project.policy.profile, {None: 0.0}, is_newer)
+        )
     return jobs
 
 

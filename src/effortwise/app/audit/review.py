@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from effortwise.app.audit import drift, findings
-from effortwise.app.audit.past_jobs import PastJob, change_on, past_jobs
+from effortwise.app.audit.past_jobs import PastJob, past_jobs
 from effortwise.app.audit.priced import Priced
 from effortwise.config.layers import Config
 from effortwise.hosts.claude_code.changes import untouched
@@ -44,7 +44,7 @@ def review(rows: list[Priced], config: Config, prices: Prices) -> Review:
 
 
 def _what_if(profile: str, jobs: list[PastJob], total: float, prices: Prices) -> dict[str, Any]:
-    change = sum(change_on(_model_under(profile, past), past.rows, prices) for past in jobs)
+    change = sum(past.change_on(_model_under(profile, past), prices) for past in jobs)
     return {"profile": profile, "usd": total + change, "change_usd": change, "change_share": change / total}
 
 
