@@ -12,6 +12,8 @@ Trail = tuple[str | int, ...]  # the keys and list positions that lead to a valu
 
 MAX_WORD = 300
 MAX_DOLLARS = 1_000_000_000
+MAX_MILLISECONDS = 30_000
+_HOSTS_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 _ID_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789-_.:/@[]")
 
 
@@ -92,6 +94,44 @@ def _list(value: object, key: Key, trail: Trail) -> list[Any]:
     return [check(item, key.each, (*trail, position)) for position, item in enumerate(value)]
 
 
+def _chain(value: object, key: Key, trail: Trail) -> list[Any]:
+    items = _list(value, key, trail)
+    for position, item in enumerate(items):
+        if item in items[:position]:
+            raise Mistake((*trail, position), f'"{item}" is given twice. Remove one.')
+    return items
+
+
+def _milliseconds(value: object, key: Key, trail: Trail) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value <= MAX_MILLISECONDS:
+        raise Mistake(trail, f"expected whole milliseconds from 1 to {MAX_MILLISECONDS}, with no quotes.")
+    return value
+
+
+def _url(value: object, key: Key, trail: Trail) -> str:
+    """The value is never shown, as it may hold a secret."""
+    from effortwise.support.addresses import is_private_channel
+
+    url = _text(value, key, trail)
+    if not is_private_channel(url):
+        raise Mistake(trail, "expected an https:// address with no password, or http:// on this machine.")
+    return url
+
+
+def _variable(value: object, key: Key, trail: Trail) -> str:
+    """The value is never shown, as it may be the key itself."""
+    name = _text(value, key, trail)
+    if not (name.isascii() and name.isidentifier() and name.isupper()):
+        raise Mistake(
+            trail, "expected a variable's name in capitals, such as MY_KEY. Never write the key here."
+        )
+    if name in _HOSTS_KEYS:
+        raise Mistake(
+            trail, f"{name} is your coding agent's key, which is never read. Name another variable."
+        )
+    return name
+
+
 def _entries(value: object, key: Key, trail: Trail) -> dict[str, object]:
     if not isinstance(value, dict):
         keys = f" Its keys are: {', '.join(key.fields)}." if key.fields else f" {key.help}"
@@ -103,6 +143,7 @@ def _table(value: object, key: Key, trail: Trail) -> dict[str, Any]:
     checked = {}
     for written, item in _entries(value, key, trail).items():
         name, here = written.strip().lower(), (*trail, written)
+        name = key.aliases.get(name, name)
         if name not in key.fields:
             dotted_name = key.alone and isinstance(item, dict)  # [prices.gpt-5.5] is a table in a table
             advice = "Put a name with a dot in quotes." if dotted_name else suggestion(name, key.fields)
@@ -138,6 +179,10 @@ _CHECKS: dict[str, Callable[[object, Key, Trail], Any]] = {
     "limit": _dollars,
     "rate": _dollars,
     "list": _list,
+    "chain": _chain,
+    "milliseconds": _milliseconds,
+    "url": _url,
+    "variable": _variable,
     "table": _table,
     "map": _map,
 }

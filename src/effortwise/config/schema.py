@@ -12,7 +12,8 @@ _NONE: Mapping[str, str] = MappingProxyType({})
 
 class Key(NamedTuple):
     # choice, model (a choice, or a full id), flag, text, limit (above 0), rate (0 or more), list (of `each`),
-    # table (with fixed `fields`) or map (from `names` to `each`)
+    # chain (a list with no repeats), milliseconds, url, variable, table (with fixed `fields`)
+    # or map (from `names` to `each`)
     type: str
     help: str
     choices: tuple[str, ...] = ()
@@ -76,6 +77,36 @@ PRICE = Key(
     needs=(("input", "like"), ("output", "like")),
     alone="like",
 )
+PLAN_MODEL = Key("model", "An alias, or a full model id.", MODELS)
+BACKEND = Key(
+    "choice",
+    "A classifier.",
+    ("session", "systemone", "openai-decisions"),
+    aliases={"jev": "systemone", "typesafe": "systemone"},
+)
+BACKEND_MODEL = Key("text", "The model that classifies.")
+SERVICE = Key(
+    "table",
+    "Where a classifier is reached.",
+    fields={
+        "url": Key("url", "The whole address that requests go to."),
+        "key_variable": Key("variable", "The environment variable that holds the key."),
+        "model": BACKEND_MODEL,
+    },
+)
+CLASSIFIER = Key(
+    "table",
+    "Models that judge a job's tier and effort from its task.",
+    fields={
+        "chain": Key("chain", "The classifiers to try, in order. Empty is off.", each=BACKEND),
+        "timeout_ms": Key("milliseconds", "The deadline for the whole chain."),
+        "session": Key("table", "The session's own small model.", fields={"model": BACKEND_MODEL}),
+        "systemone": SERVICE,
+        "openai-decisions": SERVICE,
+    },
+    aliases=BACKEND.aliases,
+    project="no",
+)
 
 KEYS = {
     "profile": PROFILE,
@@ -103,6 +134,12 @@ KEYS = {
     "classes": Key("map", "Pairs that replace a work class's built-in cell.", names=ROUTED_CLASS, each=PAIR),
     "stages": Key("list", "Rules that set a job's work class. The first match wins.", each=STAGE),
     "budget": BUDGET,
+    "plan": Key(
+        "table",
+        "The main thread's model in plan mode, and after a plan is approved.",
+        fields={"planner": PLAN_MODEL, "worker": PLAN_MODEL},
+    ),
+    "classifier": CLASSIFIER,
     "prices": Key(
         "map",
         'Prices by model id or glob, as in [prices."my-model"].',
