@@ -7,10 +7,11 @@ from effortwise.app.overview import overview_lines
 from effortwise.support.text import printable
 
 
-def report(session: Session, roster: Roster) -> str:
+def report(session: Session, roster: Roster, states: list[str]) -> str:
     policy = session.config.policy
     table = [f"profile {policy.profile}, mode {policy.mode}", "", *overview_lines(policy, session.host)]
     lines = [session.problem] if session.problem else table
+    lines += ["", *states] if states else []
     lines += ["", "Latest decisions" if roster.tally.latest else "No job has started in this session yet."]
     for job, decision, _ in roster.tally.latest:
         model, effort = decision.model_choice, decision.effort_choice

@@ -5,9 +5,11 @@ that the client's permission rules must allow first.
 """
 
 import os
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from effortwise.app.engine import jobs
+from effortwise.app.engine.chooser import Chooser
 from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code import mod_events, workflow_files
@@ -36,17 +38,22 @@ class Ticket(NamedTuple):
 
 
 class Router:
-    def __init__(self, session: Session, roster: Roster) -> None:
-        self._session, self._roster = session, roster
+    def __init__(
+        self, session: Session, roster: Roster, chooser: Chooser, in_force: Callable[[Pair], Pair]
+    ) -> None:
+        """`in_force` gives the main thread's real pair, from the one that the host believes it has."""
+        self._session, self._roster, self._chooser, self._in_force = session, roster, chooser, in_force
         self._tickets: dict[str, Ticket] = {}
 
     def spawn(self, message: Message) -> Answer:
         event, handed_down = message["spawn"], mod_events.handed_down(message)
         run = event.get("workflow", {}).get("runId")
-        job = jobs.at_spawn(
-            event, handed_down, self._roster.entry(event.get("parentAgentId")), self._session.host
-        )
+        parent = self._roster.entry(event.get("parentAgentId"))
+        inherited = handed_down if event.get("parentAgentId") else self._in_force(handed_down)
+        job = jobs.at_spawn(event, inherited, parent, self._session.host)
         job = job._replace(budget_left=self._roster.meter.budget_left(run))
+        if run is None:  # a workflow agent is chosen for once its phase is known
+            job = self._chooser.informed(job, message)
         spawn = Spawn(job, handed_down, event.get("tool_use_id"), run)
         ticket = self._decided(spawn, jobs.without(job, message["refused"]))
         if ticket.decision.deny and not self._may_yet_decide(spawn):
@@ -67,7 +74,7 @@ class Router:
         waiting = self._tickets.get(message["ticket"])
         if waiting is None or waiting.job.doubt == jobs.UNSEEN_DEFINITION:
             return {}
-        job = self._with_script(waiting.spawn, message["agentId"], None)
+        job = self._with_script(waiting.spawn, message["agentId"], None, message)
         model = self._decided(waiting.spawn, jobs.without(job, message["refused"])).applied.model
         return {"text": mod_events.model_introduction(model), "check": model} if model else {}
 
@@ -77,7 +84,7 @@ class Router:
         if waiting := self._tickets.get(name):
             spawn = waiting.spawn
             job = jobs.with_shown_pins(
-                self._with_script(spawn, agent_id, running), spawn.handed_down, message
+                self._with_script(spawn, agent_id, running, message), spawn.handed_down, message
             )
         elif entry := self._roster.entry(agent_id) or self._roster.retried(agent_id):
             # An agent that comes back keeps the pair that it started with.
@@ -95,20 +102,23 @@ class Router:
         check = {"check": ticket.applied.model} if ticket.applied.model and ticket.decision.model else {}
         return {"ticket": name, "steps": named_fields(ticket.applied), **check}
 
-    def started(self, message: Message) -> Answer:
+    def started(self, message: Message) -> None:
         ticket = self._tickets.pop(message["ticket"], None)
         if ticket and message.get("agentId"):
             self._settle(ticket, None if ticket.decision.deny else message["agentId"])
-        return {"status": self._roster.tally.status()}
 
-    def _with_script(self, spawn: Spawn, agent_id: str, running: Pair | None) -> Job:
+    def _with_script(self, spawn: Spawn, agent_id: str, running: Pair | None, message: Message) -> Job:
         if spawn.run is None:
             return spawn.job
         from effortwise.app.engine import workflow_jobs  # loads a parser, which most sessions never need
 
         row = workflow_files.started_row(self._session.transcript, spawn.run, agent_id)
-        job = workflow_jobs.described(spawn.job, spawn.run, row and row.phase, running, self._session)
-        return job if row else job._replace(doubt="the host did not record its phase")
+        job = workflow_jobs.described(
+            spawn.job, spawn.run, row and row.phase, running, spawn.handed_down, self._session
+        )
+        return self._chooser.informed(
+            job if row else job._replace(doubt="the host did not record its phase"), message
+        )
 
     def _may_yet_decide(self, spawn: Spawn) -> bool:
         """Whether a workflow agent that looks refusable may turn out to be in a deciding phase."""

@@ -2,8 +2,13 @@
 
 import json
 import sys
+import threading
 from typing import Any
 
+from effortwise.app.engine.boundaries import Boundaries
+from effortwise.app.engine.chooser import Chooser, NeedsJudgement
+from effortwise.app.engine.judging import Judging
+from effortwise.app.engine.quota_watch import QuotaWatch
 from effortwise.app.engine.report import report
 from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.router import Router
@@ -14,15 +19,22 @@ from effortwise.support.errors import InputError
 
 class Engine:
     def __init__(self) -> None:
-        self.session = Session()
-        self.roster = Roster(self.session)
-        self.router = Router(self.session, self.roster)
+        self.session = session = Session()
+        self.roster, self.quota, self.judging = Roster(session), QuotaWatch(session), Judging(session)
+        self.boundaries = Boundaries(session, self.quota, self.judging)
+        chooser = Chooser(session, self.quota, self.judging)
+        self.router = Router(session, self.roster, chooser, self.boundaries.in_force)
+        self._shown = ""
 
     def answer(self, message: Message) -> dict[str, Any]:
         """Whatever goes wrong, the answer leaves the job as it is, and the person hears of it once."""
         answer: dict[str, Any] = {}
         try:
             answer = self._handle(message)
+            if message["event"] not in ("spawn", "classify"):  # a spawn waits for its answer
+                answer |= self._changed_status()
+        except NeedsJudgement as need:
+            answer = {"judge": need.request}
         except InputError as error:
             self.session.say_once(f"{error} Jobs run unchanged until this is fixed.")
         except Exception as error:
@@ -32,25 +44,55 @@ class Engine:
     def _handle(self, message: Message) -> dict[str, Any]:
         if "session" in message:
             self.session.refresh(message["session"])
+        if message.get("reading"):
+            self.quota.observe(message["reading"])
         match message["event"]:
-            case "naming":
-                return self.router.naming(message)
-            case "used":
-                self.roster.used(message)
-                return {}
             case "spawn":
                 return self.router.spawn(message)
-            case "started":
-                return self.router.started(message)
+            case "naming":
+                return self.router.naming(message)
             case "step":
                 return self.router.first_step(message)
+            case "classify":
+                return self.judging.handle(message)
+            case "boundary":
+                return self.boundaries.handle(message)
             case "report":
-                return {"text": report(self.session, self.roster)}
-        raise InputError('The plugin is from another version of effortwise: run "effortwise init".')
+                return {"text": report(self.session, self.roster, self._states())}
+            case "started":
+                self.router.started(message)
+            case "used":
+                self.roster.used(message)
+            case "cold":
+                self.quota.cache_cold(message)
+            case "reading":
+                pass
+            case _:
+                raise InputError('The plugin is from another version of effortwise: run "effortwise init".')
+        return {}
+
+    def _states(self) -> list[str]:
+        return [state for state in (self.boundaries.status(), self.quota.status()) if state]
+
+    def _changed_status(self) -> dict[str, str]:
+        status = " | ".join(filter(None, (*self._states(), self.roster.tally.status())))
+        if status == self._shown:
+            return {}
+        self._shown = status
+        return {"status": status}
 
 
 def main() -> None:
-    engine = Engine()
-    for line in sys.stdin.buffer:
-        sys.stdout.buffer.write(json.dumps(engine.answer(json.loads(line))).encode() + b"\n")
-        sys.stdout.buffer.flush()
+    engine, writing = Engine(), threading.Lock()
+
+    def reply(message: Message) -> None:
+        line = json.dumps(engine.answer(message)).encode() + b"\n"
+        with writing:
+            sys.stdout.buffer.write(line)
+            sys.stdout.buffer.flush()
+
+    for message in map(json.loads, sys.stdin.buffer):
+        if message["event"] == "classify":  # it waits on a network, and the rest of its batch must not
+            threading.Thread(target=reply, args=(message,), daemon=True).start()
+        else:
+            reply(message)

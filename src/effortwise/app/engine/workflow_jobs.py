@@ -29,7 +29,9 @@ def in_each_possible_phase(job: Job, run: str, session: Session) -> list[Job]:
     return [job._replace(phase=phase, phases=script.titles) for phase in phases]
 
 
-def described(job: Job, run: str, phase: str | None, running: Pair | None, session: Session) -> Job:
+def described(
+    job: Job, run: str, phase: str | None, running: Pair | None, handed_down: Pair, session: Session
+) -> Job:
     """The job with its phase, schema and own effort. `running` is the pair of its first step, once known."""
     script = _run_script(run, session)
     if phase and phase.startswith(CHILD_PHASE):
@@ -47,13 +49,18 @@ def described(job: Job, run: str, phase: str | None, running: Pair | None, sessi
         job = job._replace(phase=facts.phase or deciding, phases=script.titles)
     else:
         facts, job = None, job._replace(phase=phase)
-    return _with_own_effort(job._replace(has_schema=bool(facts and facts.has_schema)), facts, running)
+    return _with_own_effort(
+        job._replace(has_schema=bool(facts and facts.has_schema)), facts, running, handed_down
+    )
 
 
-def _with_own_effort(job: Job, facts: Facts | None, running: Pair | None) -> Job:
+def _with_own_effort(job: Job, facts: Facts | None, running: Pair | None, handed_down: Pair) -> Job:
     """An effort equal to the inherited one looks inherited in every event. Only the script tells."""
     effort = running.effort if running else None
-    inherits_model = running is not None and same_model(running.model, job.session_model)
+    is_as_handed_down = Pair(job.session_model, job.session_effort) == handed_down
+    inherits_model = (
+        is_as_handed_down and running is not None and same_model(running.model, handed_down.model)
+    )
     if facts and not facts.effort and not facts.may_set_effort:
         # The session's level may have changed since the run began.
         return (
@@ -61,7 +68,7 @@ def _with_own_effort(job: Job, facts: Facts | None, running: Pair | None) -> Job
             if effort and inherits_model and not job.pinned_effort
             else job
         )
-    if effort and ((facts and facts.effort) or effort != job.session_effort):
+    if effort and ((facts and facts.effort) or effort != handed_down.effort):
         return job._replace(effort=effort)
     return job._replace(may_set=frozenset({"effort"}))
 

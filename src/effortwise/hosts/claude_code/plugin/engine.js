@@ -94,5 +94,5 @@ export async function ask($, message, deadlineMs = DEADLINE_MS) {
 
 function show($, answer) {
   for (const line of answer.say) $.ui.log(line)
-  if (answer.status) $.ui.status(answer.status)
+  if (answer.status !== undefined) $.ui.status(answer.status || undefined)
 }

@@ -1,6 +1,9 @@
 // A courier between Claude Code and the Python engine. It reports events and applies answers; no policy lives here.
+import { mainStep, registerBoundaries } from './boundaries.js'
 import { ask, start } from './engine.js'
 import { forget, remembered, sessionFacts } from './facts.js'
+import { judge } from './judging.js'
+import { afterResponse, latestReading, tellCold } from './usage.js'
 
 const PROMPT_OPENING = 4000
 const MAIN = 'main'
@@ -14,13 +17,19 @@ const routes = new Map() // agent id -> the engine's answer for it
 async function askForAllowedModel($, message, call) {
   const refused = []
   for (;;) {
-    const answer = await ask($, { ...message, refused })
+    const answer = await ask($, { ...message, refused, reading: latestReading() })
+    if (answer?.judge && !('judgement' in message)) {
+      message = { ...message, judgement: await judge($, answer.judge) }
+      continue
+    }
     const model = answer?.check
-    if (model === undefined) return answer
+    if (model === undefined) return answer && { ...answer, judgement: message.judgement }
     if (refused.includes(model)) return undefined
     const input = { ...call, model }
     const check = await remembered(`${call.subagent_type} on ${model}`, () => $.tool.check({ tool: 'Agent', input }))
-    if (check.decision === 'allow' || (check.decision === 'ask' && !check.rule?.includes('(model'))) return answer
+    if (check.decision === 'allow' || (check.decision === 'ask' && !check.rule?.includes('(model'))) {
+      return { ...answer, judgement: message.judgement }
+    }
     refused.push(model)
   }
 }
@@ -30,6 +39,11 @@ function reportStart($, answer, agentId) {
   return answer.ticket && !answer.waits ? ask($, { event: 'started', ticket: answer.ticket, agentId }) : undefined
 }
 
+// A job is shown to a classifier once.
+function judged(route) {
+  return route?.judgement === undefined ? {} : { judgement: route.judgement }
+}
+
 async function routeAtFirstStep($, e, route) {
   const listed = (await $.agent.list()).find((agent) => agent.id === e.agentId)
   const message = {
@@ -37,6 +51,7 @@ async function routeAtFirstStep($, e, route) {
     session: await sessionFacts($),
     step: e,
     ticket: route?.ticket,
+    ...judged(route),
     listed: listed && { type: listed.type, effort: listed.effort },
   }
   const answer = (await askForAllowedModel($, message, route?.call ?? { description: '', prompt: '' })) ?? {}
@@ -52,6 +67,8 @@ function* refusal({ turnId, index }, reason) {
 }
 
 export const register = (on) => {
+  registerBoundaries(on)
+
   on('session.start', async ($, e, next) => {
     start($).opening.catch(() => {})
     await $.command.register({
@@ -73,9 +90,14 @@ export const register = (on) => {
     return result
   })
 
+  on('classic.SessionStart', { source: 'resume' }, async ($, e, next) => {
+    if (e.prompt_cache_likely_expired) await tellCold($, e.context_tokens, undefined, e.model ?? (await $.session.model()))
+    return next(e)
+  })
+
   on('command.run', { command: 'effortwise' }, async ($, e) => {
     forget()
-    const answer = await ask($, { event: 'report', session: await sessionFacts($) })
+    const answer = await ask($, { event: 'report', session: await sessionFacts($), reading: latestReading() })
     return { text: answer?.text ?? 'The engine is not answering. Run "effortwise doctor".', isTextDisplayOnly: true }
   })
 
@@ -108,19 +130,19 @@ export const register = (on) => {
   on('prompt.attachment', { type: 'model' }, async ($, e, next) => {
     const route = routes.get(e.agentId)
     if (!route?.waits) return next(e)
-    const answer = await askForAllowedModel($, { event: 'naming', ticket: route.ticket, agentId: e.agentId }, route.call)
+    const answer = await askForAllowedModel($, { event: 'naming', ticket: route.ticket, agentId: e.agentId, ...judged(route) }, route.call)
+    route.judgement = answer?.judgement
     return answer?.text ? { text: answer.text } : next(e)
   })
 
   on('turn.step', async function* ($, e, next) {
     lastSteps.set(e.agentId ?? MAIN, { model: e.model, effort: e.effort })
     if (e.agentId === undefined && e.index === 0) forget()
-    if (e.agentId === undefined) return yield* next(e)
-    let route = routes.get(e.agentId)
+    let route = e.agentId === undefined ? { steps: await mainStep($, e) } : routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
     if (route.deny) return yield* refusal(e, route.deny)
     const result = yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
-    if (result.usage) await ask($, { event: 'used', session: await sessionFacts($), agentId: e.agentId, usage: result.usage })
+    if (result.usage) await afterResponse($, e, result).catch(() => {})
     return result
   })
 }
