@@ -1,0 +1,67 @@
+"""Quota in a person's words, for a session's notices and for `effortwise quota`."""
+
+import time
+
+from effortwise.app.overview import CLASS_WORK, spelled
+from effortwise.hosts.claude_code.context import HostContext
+from effortwise.policy.decision import decide
+from effortwise.policy.types import Decision, Job, Policy, StageRule
+from effortwise.quota.account import WindowState
+from effortwise.quota.readings import DAY, HOUR, Reading
+
+UNTOUCHED = "Deciders, pins and the number of agents are never touched."
+
+
+def clock(moment: float, now: float) -> str:
+    """A time in the person's zone, with its day unless that is plain."""
+    distance = abs(moment - now)
+    layout = "%H:%M" if distance < 12 * HOUR else "%a %H:%M" if distance < 6 * DAY else "%a %d %b %H:%M"
+    return time.strftime(layout, time.localtime(moment))
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 79.6% does not look like the 80% that it has not reached."""
+    return f"{int(share * 100 + 1e-6)}%"
+
+
+def usage(reading: Reading, now: float) -> str:
+    resets = f", resets {clock(reading.resets_at, now)}" if reading.resets_at else ""
+    return f"{reading.window} {percent(reading.used)}{resets}"
+
+
+def cause(state: WindowState, now: float) -> str:
+    """Why a window presses."""
+    text, ahead = f"the {state.reading.window} window is {percent(state.reading.used)} used", state.forecast
+    if ahead and state.reason != "used":
+        text += (
+            f" and on course for {percent(ahead.projected)}"
+            if ahead.runs_out_in is None
+            else f" and on course to run out at {clock(now + ahead.runs_out_in, now)}"
+        )
+    return f"{text} (resets {clock(state.reading.resets_at or now, now)})"
+
+
+def class_changes(policy: Policy, host: HostContext, pressure: str) -> list[tuple[str, str, str]]:
+    """Each work class whose pair this pressure changes, for a checked job: its name, before and after."""
+    job = host.enrich(Job(kind="workflow", has_schema=True, checked=True))
+    pressed = job._replace(pressure=pressure)
+    as_class = {name: policy._replace(stages=(StageRule(name),)) for name in CLASS_WORK}
+    rows = [(name, _pair(decide(job, one)), _pair(decide(pressed, one))) for name, one in as_class.items()]
+    return [(name, usual, now) for name, usual, now in rows if usual != now]
+
+
+def _pair(decision: Decision) -> str:
+    model, effort = spelled(decision.model_choice), spelled(decision.effort_choice)
+    return model if effort in (model, "none") else f"{model}/{effort}"
+
+
+def effect(policy: Policy, host: HostContext, pressure: str) -> str:
+    """What a pressure does to new jobs, in a sentence."""
+    if policy.mode == "observe":
+        return "No job changes in observe mode."
+    if not policy.auto:
+        return "No job changes, as automatic choices are off (auto = false)."
+    if not (changes := class_changes(policy, host, "critical")):
+        return "No work class has a cheaper pair under your policy."
+    moves = ", ".join(f"{name} work on {now} (usually {usual})" for name, usual, now in changes)
+    return f"New jobs run {moves}." if pressure == "critical" else f"At critical, new jobs will run {moves}."

@@ -1,0 +1,1 @@
+"""Quota readings, their forecast, and the pressure that follows from them."""
