@@ -22,7 +22,7 @@ class Chain:
 
     def ready(self, backends: Sequence[Backend]) -> list[Backend]:
         for backend in backends:
-            if backend.name != SESSION and not backend.key() and not self._rests(backend):
+            if backend.lacks_key() and not self._rests(backend):
                 self._failed(backend, NO_KEY)
         return [backend for backend in backends if not self._rests(backend)]
 

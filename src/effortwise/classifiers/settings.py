@@ -18,6 +18,9 @@ class Backend(NamedTuple):
     def key(self) -> str:
         return os.environ.get(self.key_variable, "").strip()
 
+    def lacks_key(self) -> bool:
+        return self.name != SESSION and not self.key()
+
     def recipient(self) -> str:
         from urllib.parse import urlsplit
 

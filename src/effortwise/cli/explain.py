@@ -9,7 +9,7 @@ import click
 from effortwise.app.asked_job import KINDS, AskedJob, as_job
 from effortwise.app.overview import spelled
 from effortwise.cli.output import json_option, print_json, warn
-from effortwise.cli.policy_context import policy_here, profile_option
+from effortwise.cli.policy_context import classify_option, policy_here, profile_option
 from effortwise.policy.decision import decide
 from effortwise.policy.matrix import FALLBACK_PURPOSE, MATRIX, PURPOSES
 from effortwise.policy.types import Decision, Job, Policy
@@ -42,9 +42,12 @@ _VERDICTS = {
 @click.option("--session-effort", help="The session's effort.")
 @click.option("--budget-left", type=click.FloatRange(0, 1), metavar="SHARE", help="How much budget is left.")
 @click.option("--pressure", metavar="none|caution|critical", help="Quota pressure.")
+@classify_option
 @profile_option
 @json_option
-def command(phases: str | None, kind: str | None, profile: str | None, as_json: bool, **fields: Any) -> None:
+def command(
+    phases: str | None, kind: str | None, profile: str | None, classify: bool, as_json: bool, **fields: Any
+) -> None:
     """Show one job's model and effort, and why.
 
     \b
@@ -61,6 +64,10 @@ def command(phases: str | None, kind: str | None, profile: str | None, as_json: 
         warn(f'No agent here is called "{job.agent}". {advice if advice.endswith("?") else ""}'.rstrip())
     if job.purpose and job.purpose not in PURPOSES:
         warn(f'"{job.purpose}" counts as {FALLBACK_PURPOSE}. {suggestion(job.purpose, PURPOSES)}')
+    if classify:
+        from effortwise.app.classifying import Classifier
+
+        job = Classifier(config, warn).judged(job)
     decision = decide(job, config.policy)
     if as_json:
         print_json(decision.as_dict())

@@ -13,7 +13,19 @@ from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
 # In the order of `--help`. Each is the `command` of the module with its name, imported only when it is used.
-COMMANDS = ("audit", "init", "demo", "lint", "profile", "use", "explain", "decide", "doctor", "uninstall")
+COMMANDS = (
+    "audit",
+    "init",
+    "demo",
+    "lint",
+    "profile",
+    "use",
+    "explain",
+    "decide",
+    "doctor",
+    "uninstall",
+    "classifier",
+)
 
 
 class LazyGroup(click.Group):

@@ -12,6 +12,9 @@ from effortwise.hosts.claude_code.context import HostContext
 profile_option = click.option(
     "--profile", metavar="high|medium|low", help="Try this profile instead of the one in force."
 )
+classify_option = click.option(
+    "--classify", is_flag=True, help="Ask the HTTP classifiers that you turned on. That can be billed."
+)
 
 
 def policy_here(profile: str | None = None) -> tuple[Config, HostContext]:

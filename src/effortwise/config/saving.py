@@ -4,6 +4,7 @@ import os
 import re
 from codecs import BOM_UTF8
 from itertools import count
+from typing import Any
 
 from effortwise.config import toml_file
 from effortwise.config.layers import load, profile_named
@@ -45,6 +46,26 @@ def save_profile(path: str | os.PathLike[str], profile: str) -> None:
         write_atomically(path, _byte_order_mark(path) + edited if text else edited)
 
 
+def save_chain(names: list[str]) -> None:
+    """Sets the classifiers in the user's file."""
+    import tomlkit
+
+    path = user_file()
+    text = read_text(path, MAX_FILE_BYTES) or ""
+    values = toml_file.parse(text, path)
+    if table := _key_as_written(values, "classifier"):
+        document: Any = tomlkit.parse(text)
+        document[table][_key_as_written(values[table], "chain") or "chain"] = names
+        edited = document.as_string()
+    else:
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        edited = f"{text}{gap}[classifier]\n{tomlkit.dumps({'chain': names})}"
+    if "\r\n" in text:
+        edited = re.sub(r"\r?\n", "\r\n", edited)
+    toml_file.read(edited, path)  # a file that would not load is never written
+    write_atomically(path, _byte_order_mark(path) + edited if text else edited)
+
+
 def reset(path: str | os.PathLike[str]) -> str | None:
     """Puts the defaults back in one of our files. Returns the backup, or None if there was no file."""
     path = os.fspath(path)
@@ -73,10 +94,14 @@ def _byte_order_mark(path: str) -> str:
         return "\ufeff" if file.read(3) == BOM_UTF8 else ""
 
 
+def _key_as_written(table: dict[str, Any], name: str) -> str | None:
+    return next((key for key in table if key.strip().lower() == name), None)
+
+
 def _with_profile(text: str, path: str, profile: str) -> str:
     import tomlkit
 
-    key = next((key for key in toml_file.parse(text, path) if key.strip().lower() == "profile"), None)
+    key = _key_as_written(toml_file.parse(text, path), "profile")
     if key is not None:
         document = tomlkit.parse(text)
         document[key] = profile

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from effortwise.app.doctor import host, plugin, policy, rehearse
+from effortwise.app.doctor import classifier, host, plugin, policy, rehearse
 from effortwise.app.doctor.facts import Facts, Result, unknown
 from effortwise.support.errors import InputError
 
@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Facts], Iterable[Result]]] = {
     "policy": policy.loads,
     "overrides": policy.overrides_name_agents,
     "mode": policy.routes,
+    "classifier": classifier.is_disclosed,
     "rehearsal": rehearse.reaches_the_api,
 }
 
