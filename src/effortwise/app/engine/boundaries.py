@@ -1,23 +1,193 @@
-"""The main thread's pair across plan boundaries."""
+"""The main thread's pair across plan boundaries.
+
+A message's `kind` is what the mod saw, and each message says whether the session is `planning`. Only
+two things lead to a choice: the first message in plan mode, and an approval.
+"""
 
 from typing import Any
 
+from effortwise.app.engine import plan_phase
 from effortwise.app.engine.judging import Judging
+from effortwise.app.engine.plan_advice import Adviser
+from effortwise.app.engine.plan_phase import PLANNER, WORKER, Phase, is_running
+from effortwise.app.engine.plan_question import Question, named, question, switch_cost
 from effortwise.app.engine.quota_watch import QuotaWatch
 from effortwise.app.engine.session import Session
-from effortwise.hosts.claude_code.mod_events import Message
-from effortwise.policy.vocabulary import Pair
+from effortwise.hosts.claude_code.mod_events import Message, named_fields, step_pair
+from effortwise.hosts.claude_code.settings import table
+from effortwise.policy.efforts import default_effort
+from effortwise.policy.vocabulary import Pair, same_model
+
+Answer = dict[str, Any]
+# The host sends a new level only with new input, and a tool's result is none.
+NUDGE = "The reasoning effort has changed for this phase. Carry on."
 
 
 class Boundaries:
     def __init__(self, session: Session, quota: QuotaWatch, judging: Judging) -> None:
-        self._session, self._quota, self._judging = session, quota, judging
+        self._session, self._adviser = session, Adviser(session, quota, judging)
+        self._session_id: str | None = None
+        self._phase = Phase()
+        self._is_restored = False  # and no step has shown the host's pair since
+        self._host = Pair()
+        self._is_planning = False
+        self._by_hand: set[str] = set()  # fields that the person set since plan mode was entered
+        self._question: Question | None = None
 
-    def handle(self, message: Message) -> dict[str, Any]:
+    def handle(self, message: Message) -> Answer:
+        self._follow_session(message)
+        if message["planning"] and not self._is_planning:
+            self._by_hand = set()
+        self._is_planning = message["planning"]
+        if message.get("step"):
+            self._host = step_pair(message["step"])
+        match message["kind"]:
+            case "step":
+                return self._step(message)
+            case "entered":
+                running = self.in_force(self._host)
+                self._start_planning(message)
+                return self._nudge(running)
+            case "approved":
+                return self._approved(message)
+            case "answered":
+                return self._answered(message)
+            case "by-hand":
+                self._set_by_hand(message["field"])
         return {}
 
     def in_force(self, handed_down: Pair) -> Pair:
-        return handed_down
+        return self._phase.over(handed_down) if self._applies() else handed_down
 
     def status(self) -> str:
-        return ""
+        if self._session_id is None or self._is_observing():
+            return ""
+        parts = []
+        if self._applies() and any(self._phase.changes(self._host)):
+            parts.append(f"in force: {named(self._phase.over(self._host))} ({self._phase.role})")
+        is_due = self._is_planning and self._phase.role != PLANNER and "model" not in self._by_hand
+        if is_due and (planner := self._adviser.model(PLANNER)):
+            parts.append(f"your next message plans on {planner}")
+        return ", ".join(parts)
+
+    def _step(self, message: Message) -> Answer:
+        if self._is_restored:
+            self._adopt_resumed_host()
+        if not self._is_planning and self._phase.role == PLANNER:
+            self._begin(Phase())  # left without an approval
+        elif self._is_planning and message["step"]["index"] == 0:
+            self._start_planning(message)
+        if self._phase.role:
+            model, effort = self._phase.replaces
+            level = None if message.get("ultrathink") else self._host.effort  # which lasts one turn
+            self._begin(self._phase._replace(replaces=Pair(model or self._host.model, effort or level)))
+        return {"steps": named_fields(self._phase.changes(self._host) if self._applies() else Pair())}
+
+    def _start_planning(self, message: Message) -> None:
+        if self._phase.role == PLANNER:
+            return
+        by_hand = self._by_hand | ({"effort"} if message.get("ultrathink") else set())
+        running, planner = self.in_force(self._host), self._adviser.for_planner(self._host, message, by_hand)
+        phase = Phase(PLANNER, planner)
+        if self._is_observing():
+            self._advise(phase)
+            phase = Phase(PLANNER)
+        elif any(phase.changes(self._host)):
+            self._announce("Planning", running, phase.over(self._host), message)
+        self._begin(phase)
+
+    def _approved(self, message: Message) -> Answer:
+        running = self._phase.over(self._host)
+        phase = Phase(WORKER, self._adviser.for_worker(self._host, message))
+        worker = phase.over(self._host)
+        self._question = None
+        if self._is_observing():
+            self._advise(phase)
+            phase = Phase(WORKER)
+        elif worker.effort == running.effort and is_running(worker.model, running.model):
+            pass
+        elif message["interactive"]:
+            cost = switch_cost(self._session, running.model, worker.model, message.get("cache"))
+            self._question = question(running, worker, cost, is_level_pinned=self._adviser.is_level_pinned)
+            phase = Phase(WORKER, Pair(phase.pair.model))  # what holds if the question gets no answer
+        elif self._adviser.is_declared:
+            self._announce("Working", running, worker, message)
+        else:
+            phase = Phase(WORKER)
+        self._begin(phase)
+        if self._question:
+            options = list(self._question.options)
+            return {"question": self._question.text, "options": options, "running": running}
+        return self._nudge(running)
+
+    def _answered(self, message: Message) -> Answer:
+        asked, reply, self._question = self._question, message.get("reply"), None
+        if asked and reply and (chosen := asked.chosen(reply)):
+            is_hosts = chosen.model == self._host.model and not self._phase.pair.model
+            self._begin(Phase(WORKER, Pair(None if is_hosts else chosen.model, chosen.effort)))
+        elif reply:
+            now = named(self.in_force(self._host))
+            self._session.say(f"That is no effort level, so the work runs on {now}. /effort changes it.")
+        return self._nudge(Pair(*message["running"]))
+
+    def _set_by_hand(self, field: str) -> None:
+        """A level was chosen for its model, so it goes when the model does."""
+        self._by_hand.add(field)
+        self._host = Pair() if field == "model" else Pair(self._host.model)
+        kept = Pair() if field == "model" else Pair(self._phase.pair.model)
+        self._begin(self._phase._replace(pair=kept))
+
+    def _nudge(self, before: Pair) -> Answer:
+        return {"nudge": NUDGE} if self.in_force(self._host).effort != before.effort else {}
+
+    def _announce(self, doing: str, before: Pair, after: Pair, message: Message) -> None:
+        cost = switch_cost(self._session, before.model, after.model, message.get("cache"))
+        self._session.say(f"{doing} on {named(after)}; /model and /effort change that. {cost}".rstrip())
+
+    def _advise(self, phase: Phase) -> None:
+        if any(phase.changes(self._host)):
+            pair = named(phase.over(self._host))
+            self._session.say(f"The {phase.role} would run on {pair}, but observe mode changes nothing.")
+
+    def _begin(self, phase: Phase) -> None:
+        if phase == self._phase:
+            return
+        self._phase = phase
+        try:
+            plan_phase.save(self._session.id, phase)
+        except Exception as error:
+            self._session.say_once(f"A resume will not restore this phase's pair: {error}", topic="phase")
+
+    def _follow_session(self, message: Message) -> None:
+        """Each session has its own phase, and a branch starts with the one that it came from."""
+        if self._session_id == self._session.id:
+            return
+        before, self._session_id = self._phase, self._session.id
+        self._phase = plan_phase.saved(self._session.id)
+        self._is_restored = self._phase.role is not None
+        if message.get("continues") and not self._is_restored:
+            self._begin(before)
+
+    def _adopt_resumed_host(self) -> None:
+        """A resumed host takes its model from the last reply, which was ours, and its level from defaults.
+
+        Any other value came from a flag, and so goes on winning.
+        """
+        self._is_restored = False
+        host, (model, effort), settings = self._host, self._phase.replaces, self._session.host.settings
+        by_model = table(settings, "modelSettings")
+        saved_levels = [
+            holder.get("effortLevel") for holder in (settings, *(table(by_model, name) for name in by_model))
+        ]
+        if same_model(host.model, self._phase.pair.model):
+            model = host.model
+        if host.effort in (default_effort(host.model or ""), *saved_levels):
+            effort = host.effort
+        self._begin(self._phase._replace(replaces=Pair(model, effort)))
+
+    def _is_observing(self) -> bool:
+        return self._session.config.policy.mode == "observe"
+
+    def _applies(self) -> bool:
+        is_current = self._phase.role == WORKER or self._is_planning
+        return self._session_id == self._session.id and is_current and not self._is_observing()
