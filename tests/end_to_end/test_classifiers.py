@@ -8,8 +8,9 @@ import pytest
 from helpers.classifier_service import DECISIONS, KEYS, SYSTEMONE, answer, serving
 from helpers.policy_files import write_layer
 
-from effortwise.hosts.claude_code.rehearsal.script import marked, spawn
+from effortwise.hosts.claude_code.rehearsal.script import Call, marked, spawn
 
+SESSION = ("--model", "opus", "--effort", "xhigh", "--allowedTools", "Workflow")
 SEARCH = {"description": "Find the parser", "prompt": "Find the files that parse dates, and list them."}
 JUDGE = {"description": "Judge the findings", "prompt": "Verify each finding, and give a verdict."}
 
@@ -27,7 +28,7 @@ def run(api, sandbox):
 
     def run(*steps):
         api.script["main"] = steps
-        return sandbox.run(marked("Go.", "main"), "--model", "opus", "--effort", "xhigh", env=KEYS)
+        return sandbox.run(marked("Go.", "main"), *SESSION, env=KEYS)
 
     return run
 
@@ -100,13 +101,16 @@ def test_classifiers_that_hang_leave_the_class_and_a_working_engine(api, service
     write_layer("user", service.policy(SYSTEMONE, "session", timeout_ms=300))
     service.replies[SYSTEMONE] = service.hang
 
+    released = []
+
     def hang(request):
         if not request.tools:
-            service.closing.wait(30)
+            released.append(service.closing.wait(10))
         return "Done."
 
     api.otherwise = hang
-    result = run(scout("a"), scout("b"), scout("c"))
+    result = run(scout("a"), scout("b"), scout("c"), after(service.closing.set, "Done."))
+    assert released and all(released), "the jobs waited for a call that was past its deadline"
     assert pairs(api) == dict.fromkeys("abc", "sonnet/low")
     said = str(result.events) + result.stderr
     assert "The engine failed" not in said
@@ -116,3 +120,22 @@ def test_classifiers_that_hang_leave_the_class_and_a_working_engine(api, service
         == said.count("session classifier did not answer")
         == 1
     )
+
+
+def test_a_workflow_agent_is_classified_once_and_its_verifier_never(api, service, run):
+    write_layer("user", service.policy(DECISIONS))
+    script = f"""export const meta = {{ name: 'w', description: 'd',
+  phases: [{{ title: 'Search' }}, {{ title: 'Verify' }}] }}
+phase('Search')
+await agent({marked(SEARCH["prompt"], "search")!r})
+phase('Verify')
+await agent({marked(JUDGE["prompt"], "verify")!r})
+"""
+
+    def wait(request):
+        api.wait_for("verify")
+        return "Done."
+
+    run(Call("Workflow", {"script": script}), wait)
+    assert pairs(api) == {"search": "opus/high", "verify": "opus/xhigh"}
+    assert service.asked() == [DECISIONS]
