@@ -2,6 +2,7 @@
 import { ask } from './engine.js'
 import { forget, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
+import { nudge, registerNudge } from './nudge.js'
 
 const CLEARED_PLAN = 'Implement the following plan'
 // Only a command's output tells a choice from a dismissed picker, and choosing the host's own value raises no event.
@@ -36,16 +37,14 @@ async function circumstances($) {
 }
 
 async function approve($, plan) {
-  const interactive = (await $.session.surfaces()).length > 0
-  const answer = await tell($, 'approved', { ...(await circumstances($)), plan, interactive })
+  const answer = await tell($, 'approved', { ...(await circumstances($)), plan, interactive: await isInteractive($) })
   if (!answer.question) return answer
   const reply = await $.ui.ask(answer.question, { options: answer.options, header: 'effortwise' }).catch(() => undefined)
   return tell($, 'answered', { reply, running: answer.running })
 }
 
-// The prompt enters the running turn once the tool call has returned, so it cannot be awaited there.
-function nudge($, answer) {
-  if (answer.nudge) $.prompt.submit({ text: answer.nudge, wait: false }).catch(() => {})
+async function isInteractive($) {
+  return (await $.session.surfaces()).length > 0
 }
 
 function succeeded(e, result) {
@@ -74,6 +73,8 @@ export async function mainStep($, e) {
 }
 
 export function registerBoundaries(on) {
+  registerNudge(on)
+
   on('state.set', { plugin: 'engine', key: 'mode' }, async ($, e, next) => {
     if (e.value === 'plan' || e.previous === 'plan') await tell($, 'mode').catch(() => {})
     return next(e)
@@ -110,7 +111,7 @@ export function registerBoundaries(on) {
 
   on('tool.call', { tool: 'EnterPlanMode' }, async ($, e, next) => {
     const result = await next(e)
-    if (succeeded(e, result)) nudge($, await tell($, 'entered', await circumstances($)))
+    if (succeeded(e, result)) nudge((await tell($, 'entered', await circumstances($))).nudge, await isInteractive($))
     return result
   })
 
@@ -119,7 +120,8 @@ export function registerBoundaries(on) {
     const result = await next(e)
     if (!succeeded(e, result)) return result
     unapprovedPlan = undefined
-    nudge($, await approve($, result.result?.plan ?? e.plan).catch(() => ({})))
+    const answer = await approve($, result.result?.plan ?? e.plan).catch(() => ({}))
+    nudge(answer.nudge, await isInteractive($))
     return result
   })
 }
