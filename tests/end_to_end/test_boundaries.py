@@ -60,7 +60,7 @@ def test_plan_on_one_pair_work_on_another_and_resume(api, sandbox, declare):
         sandbox, "--model", "sonnet", "--effort", "high", "--permission-mode", "acceptEdits"
     ) as terminal:
         terminal.type(SHIFT_TAB)
-        terminal.wait_for("your next message plans on fable")
+        terminal.wait_for("plan mode on")
         terminal.submit(marked("Plan it.", "main"))
         answer(terminal, "Would you like to proceed?", "2")
         asked = answer(terminal, QUESTION, "1")
