@@ -136,7 +136,7 @@ def test_with_no_pair_a_yes_changes_the_level_also_with_a_cleared_context(api, s
 
 @pytest.mark.parametrize(
     ("declared", "planner", "worker"),
-    [(True, "fable/high", "opus/medium"), (False, "opus/high", "opus/high")],
+    [(True, "fable/high", "opus/high"), (False, "opus/high", "opus/high")],
 )
 def test_headless_only_a_declared_pair_changes_anything(api, sandbox, declare, declared, planner, worker):
     async def allow(tool, arguments, context):

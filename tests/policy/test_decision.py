@@ -210,3 +210,8 @@ def test_a_field_that_the_call_may_set_is_left_alone():
 def test_a_rule_that_makes_a_report_decide_does_not_make_it_a_verifier():
     policy = Policy(stages=(StageRule("decide", phase="Wrap up"),))
     assert pair(policy, kind="workflow", phase="Review", phases=("Review", "Wrap up")) == (None, None)
+
+
+def test_pressure_does_not_pick_a_model_that_would_drop_a_pinned_effort():
+    job = {"agent": "Explore", "pinned_effort": "xhigh", "aliases": {"haiku": "claude-haiku-4-5"}}
+    assert pair(**job, pressure="critical") == ("sonnet", "xhigh")

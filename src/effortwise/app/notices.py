@@ -19,7 +19,7 @@ def choice_line(job: Job, decision: Decision, applied: Pair) -> str | None:
     pair = Pair(applied.model or model.value, applied.effort or effort.value)
     chosen = model if model.ours else effort if effort.ours else None
     reason = (
-        "back on the session's pair"
+        "the session's pair in force"
         if chosen is None
         else _SHORT_REASONS.get(chosen.source, decision.work_class)
     )

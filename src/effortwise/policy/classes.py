@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 
+from effortwise.policy.efforts import supported_efforts
 from effortwise.policy.judged import LEVELS, TIERS, pick
 from effortwise.policy.reader.classify import phase_decides, read_class
 from effortwise.policy.types import Choice, Job, Policy, Reading, StageRule
@@ -120,6 +121,11 @@ def _model(wanted: str | None, job: Job, policy: Policy, reason: str, source: st
             None, "inherit", "the session's model is of no known family, so nothing is known to be below it"
         )
     model: str | None = wanted
+    own_effort = job.effort or job.pinned_effort
+    if own_effort and not supported_efforts(job.aliases.get(wanted, wanted)):
+        wanted = model = (
+            "sonnet" if family(wanted) == "haiku" else wanted
+        )  # it would drop the job's own effort
     if (banned := family(wanted)) and (banned in policy.never or banned in job.unavailable):
         stronger = MODELS[MODELS.index(banned) :]
         model = next(

@@ -38,6 +38,8 @@ class Boundaries:
         self._follow_session(message)
         if message["planning"] and not self._is_planning:
             self._by_hand = set()
+            if self._phase.role == PLANNER and not any(self._phase.pair) and message["kind"] == "mode":
+                self._begin(Phase())  # what the person set in an earlier visit is over
         self._is_planning = message["planning"]
         if message.get("step"):
             self._host = step_pair(message["step"])
@@ -57,6 +59,7 @@ class Boundaries:
         return {}
 
     def in_force(self, handed_down: Pair) -> Pair:
+        self._follow_session({})  # a restarted engine has heard of no boundary
         return self._phase.over(handed_down) if self._applies() else handed_down
 
     def status(self) -> str:
@@ -97,6 +100,9 @@ class Boundaries:
         self._begin(phase)
 
     def _approved(self, message: Message) -> Answer:
+        if not message["interactive"] and not self._adviser.is_declared:
+            self._begin(Phase(WORKER))
+            return {}
         running = self._phase.over(self._host)
         phase = Phase(WORKER, self._adviser.for_worker(self._host, message))
         worker = phase.over(self._host)
@@ -110,10 +116,10 @@ class Boundaries:
             cost = switch_cost(self._session, running.model, worker.model, message.get("cache"))
             self._question = question(running, worker, cost, is_level_pinned=self._adviser.is_level_pinned)
             phase = Phase(WORKER, Pair(phase.pair.model))  # what holds if the question gets no answer
-        elif self._adviser.is_declared:
-            self._announce("Working", running, worker, message)
         else:
-            phase = Phase(WORKER)
+            self._announce("Working", running, worker, message)
+            if worker.effort != running.effort:
+                self._session.say("With no terminal, the new level applies from the next message.")
         self._begin(phase)
         if self._question:
             options = list(self._question.options)

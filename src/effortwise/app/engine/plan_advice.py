@@ -5,11 +5,12 @@ from effortwise.app.engine.judging import Judging, judgement_from
 from effortwise.app.engine.plan_phase import PLANNER, WORKER, is_running
 from effortwise.app.engine.quota_watch import QuotaWatch
 from effortwise.app.engine.session import Session
+from effortwise.config.layers import system_file, user_file
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.decision import decide, open_questions
 from effortwise.policy.types import Job, Reading
-from effortwise.policy.vocabulary import INHERIT, Pair, effort_above, family
+from effortwise.policy.vocabulary import INHERIT, Pair, effort_above, family, model_above
 
 BUILDING = Reading("build", "an approved plan")
 # A decider is never classified, and a planner may be raised. So it has no class, and only a raise counts.
@@ -32,6 +33,13 @@ class Adviser:
         """The role's model under `[plan]`, if the host lets the main thread have it."""
         model = self._declared(role)
         if model is None or model == INHERIT:
+            return None
+        config = self._session.config
+        is_limited = family(model) in config.policy.never or model_above(model, config.policy.ceiling.model)
+        if is_limited and config.origins.get("plan") not in (user_file(), system_file()):
+            self._session.say_once(
+                f"This project's {role}, {model}, is beyond your ceiling or `never`, so it is ignored."
+            )
             return None
         # Permission rules such as Agent(model:fable) are about subagents only.
         host = HostContext(self._session.root, {**self._session.host.settings, "permissions": {}})

@@ -2,7 +2,7 @@
 import { ask } from './engine.js'
 import { forget, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
-import { nudge, registerNudge } from './nudge.js'
+import { lastNudge, nudge, registerNudge } from './nudge.js'
 
 const CLEARED_PLAN = 'Implement the following plan'
 // Only a command's output tells a choice from a dismissed picker, and choosing the host's own value raises no event.
@@ -102,9 +102,11 @@ export function registerBoundaries(on) {
     if (e.agentId !== undefined) return next(e)
     // Approving with a cleared context rejects the tool call, and starts a session with the plan as its prompt.
     clearedPlan = e.text.startsWith(CLEARED_PLAN) ? unapprovedPlan : undefined
-    if (clearedPlan === undefined) task = e.text
+    // A subagent's report starts a turn too, and is not the person's request, which a classifier may be sent.
+    const isTheirs = !/<task-notification>|<agent-message|<system-reminder>/.test(e.text) && e.text !== lastNudge()
+    if (clearedPlan === undefined && isTheirs) task = e.text
     unapprovedPlan = undefined
-    ultrathink = /\bultrathink\b/i.test(e.text) && !e.text.includes('<task-notification>')
+    ultrathink = /\bultrathink\b/i.test(e.text) && isTheirs
     if (ultrathink) await setByHand($, 'effort').catch(() => {})
     return next(e)
   })

@@ -59,11 +59,10 @@ async function routeAtFirstStep($, e, route) {
   return answer
 }
 
-// An agent that has started cannot be denied, so the reason becomes its reply and no request is made.
-function* refusal({ turnId, index }, reason) {
-  yield { kind: 'text', index: 0, text: reason }
+function* replyWithoutRequest({ turnId, index }, text) {
+  yield { kind: 'text', index: 0, text }
   yield { kind: 'stop', stopReason: 'end_turn', usage: null }
-  return { turnId, index, answer: reason, toolUses: [], stopReason: 'end_turn', usage: null }
+  return { turnId, index, answer: text, toolUses: [], stopReason: 'end_turn', usage: null }
 }
 
 export const register = (on) => {
@@ -140,7 +139,8 @@ export const register = (on) => {
     if (e.agentId === undefined && e.index === 0) forget()
     let route = e.agentId === undefined ? { steps: await mainStep($, e) } : routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
-    if (route.deny) return yield* refusal(e, route.deny)
+    // An agent that has started cannot be denied, so the reason becomes its reply.
+    if (route.deny) return yield* replyWithoutRequest(e, route.deny)
     const result = yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
     if (result.usage) await afterResponse($, e, result).catch(() => {})
     return result
