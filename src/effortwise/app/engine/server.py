@@ -42,6 +42,8 @@ class Engine:
         return {**answer, "id": message["id"], "say": self.session.take_lines()}
 
     def _handle(self, message: Message) -> dict[str, Any]:
+        for start in message.pop("starts", ()):
+            self.router.started(start)
         if "session" in message:
             self.session.refresh(message["session"])
         if message.get("reading"):
@@ -59,13 +61,11 @@ class Engine:
                 return self.boundaries.handle(message)
             case "report":
                 return {"text": report(self.session, self.roster, self._states())}
-            case "started":
-                self.router.started(message)
             case "used":
                 self.roster.used(message)
             case "cold":
                 self.quota.cache_cold(message)
-            case "reading":
+            case "news":
                 pass
             case _:
                 raise InputError('The plugin is from another version of effortwise: run "effortwise init".')

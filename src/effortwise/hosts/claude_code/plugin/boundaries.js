@@ -2,9 +2,8 @@
 import { ask } from './engine.js'
 import { forget, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
-import { lastNudge, nudge, registerNudge } from './nudge.js'
+import { nudge, registerNudge } from './nudge.js'
 
-const CLEARED_PLAN = 'Implement the following plan'
 // Only a command's output tells a choice from a dismissed picker, and choosing the host's own value raises no event.
 const SET_BY_HAND = { effort: /stdout>[^<]*?(Set effort level|Effort level set)/, model: /stdout>[^<]*?Set model to/ }
 
@@ -98,16 +97,18 @@ export function registerBoundaries(on) {
     return next(e)
   })
 
-  on('turn.start', async ($, e, next) => {
-    if (e.agentId !== undefined) return next(e)
-    // Approving with a cleared context rejects the tool call, and starts a session with the plan as its prompt.
-    clearedPlan = e.text.startsWith(CLEARED_PLAN) ? unapprovedPlan : undefined
-    // A subagent's report starts a turn too, and is not the person's request, which a classifier may be sent.
-    const isTheirs = !/<task-notification>|<agent-message|<system-reminder>/.test(e.text) && e.text !== lastNudge()
-    if (clearedPlan === undefined && isTheirs) task = e.text
+  // Only the person's own words may go to a classifier, and a subagent's report is submitted as a prompt too.
+  on('prompt.submit', { origin: { kind: ['composer', 'bridge', 'sdk'] } }, async ($, e, next) => {
+    task = e.text
     unapprovedPlan = undefined
-    ultrathink = /\bultrathink\b/i.test(e.text) && isTheirs
+    ultrathink = /\bultrathink\b/i.test(e.text)
     if (ultrathink) await setByHand($, 'effort').catch(() => {})
+    return next(e)
+  })
+
+  // Approving with a cleared context rejects the tool call, and starts a session with the plan as its prompt.
+  on('turn.start', { text: /^Implement the following plan/ }, ($, e, next) => {
+    if (e.agentId === undefined) [clearedPlan, unapprovedPlan] = [unapprovedPlan, undefined]
     return next(e)
   })
 

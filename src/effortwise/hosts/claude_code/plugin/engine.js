@@ -2,6 +2,7 @@
 import { ENGINE } from './command.js'
 
 const DEADLINE_MS = 1500
+const FLUSH_MS = 200
 const REST_MS = 30000
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max']
 
@@ -10,6 +11,8 @@ let lastId = 0
 let timeouts = 0
 let restsUntil = 0
 let hasWarned = false
+const starts = []
+let isFlushDue = false
 
 export function start($) {
   engine ??= { opening: $.process.open({ argv: ENGINE }), answers: new Map(), buffer: '', reading: undefined }
@@ -66,6 +69,7 @@ async function exchangeOrRestart($, message, attempt) {
 // The engine's answer, or undefined. It never throws, and the client does not time out a read, so this does.
 export async function ask($, message, deadlineMs = DEADLINE_MS) {
   if (Date.now() < restsUntil) return undefined
+  if (message.event !== 'classify') message = { ...message, starts: starts.splice(0) } // those run on other threads
   const attempt = {}
   const timer = new AbortController()
   try {
@@ -90,6 +94,21 @@ export async function ask($, message, deadlineMs = DEADLINE_MS) {
     attempt.isOver = true
     timer.abort()
   }
+}
+
+// The engine logs and shows a job once its id is known. That rides on the next message, so as not to slow the job.
+export function reportStart($, ticket, agentId) {
+  starts.push({ ticket, agentId })
+  if (isFlushDue) return
+  isFlushDue = true
+  $.clock.after(FLUSH_MS, () => {
+    isFlushDue = false
+    return flush($)
+  })
+}
+
+export function flush($) {
+  return starts.length > 0 ? ask($, { event: 'news' }) : undefined
 }
 
 function show($, answer) {

@@ -1,6 +1,6 @@
 // A courier between Claude Code and the Python engine. It reports events and applies answers; no policy lives here.
 import { mainStep, registerBoundaries } from './boundaries.js'
-import { ask, start } from './engine.js'
+import { ask, flush, reportStart, start } from './engine.js'
 import { forget, remembered, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
 import { afterResponse, latestReading, tellCold } from './usage.js'
@@ -17,7 +17,7 @@ const routes = new Map() // agent id -> the engine's answer for it
 async function askForAllowedModel($, message, call) {
   const refused = []
   for (;;) {
-    const answer = await ask($, { ...message, refused, reading: latestReading() })
+    const answer = await ask($, { ...message, refused, reading: await latestReading() })
     if (answer?.judge && !('judgement' in message)) {
       message = { ...message, judgement: await judge($, answer.judge) }
       continue
@@ -32,11 +32,6 @@ async function askForAllowedModel($, message, call) {
     }
     refused.push(model)
   }
-}
-
-// Only now is the choice final and the agent's id known, so this is when the engine logs and shows it.
-function reportStart($, answer, agentId) {
-  return answer.ticket && !answer.waits ? ask($, { event: 'started', ticket: answer.ticket, agentId }) : undefined
 }
 
 // A job is shown to a classifier once.
@@ -55,7 +50,7 @@ async function routeAtFirstStep($, e, route) {
     listed: listed && { type: listed.type, effort: listed.effort },
   }
   const answer = (await askForAllowedModel($, message, route?.call ?? { description: '', prompt: '' })) ?? {}
-  await reportStart($, answer, e.agentId)
+  if (answer.ticket) reportStart($, answer.ticket, e.agentId)
   return answer
 }
 
@@ -96,7 +91,7 @@ export const register = (on) => {
 
   on('command.run', { command: 'effortwise' }, async ($, e) => {
     forget()
-    const answer = await ask($, { event: 'report', session: await sessionFacts($), reading: latestReading() })
+    const answer = await ask($, { event: 'report', session: await sessionFacts($), reading: await latestReading() })
     return { text: answer?.text ?? 'The engine is not answering. Run "effortwise doctor".', isTextDisplayOnly: true }
   })
 
@@ -122,7 +117,7 @@ export const register = (on) => {
     if (answer.deny) return { deny: answer.deny }
     const started = await next(answer.model ? { ...e, model: answer.model } : e)
     if (started.agentId) routes.set(started.agentId, { ...answer, call: answer.waits ? call : undefined })
-    await reportStart($, answer, started.agentId)
+    if (answer.ticket && !answer.waits) reportStart($, answer.ticket, started.agentId)
     return started
   })
 
@@ -140,9 +135,12 @@ export const register = (on) => {
     let route = e.agentId === undefined ? { steps: await mainStep($, e) } : routes.get(e.agentId)
     if (route === undefined || route.waits) routes.set(e.agentId, (route = await routeAtFirstStep($, e, route)))
     // An agent that has started cannot be denied, so the reason becomes its reply.
-    if (route.deny) return yield* replyWithoutRequest(e, route.deny)
+    if (route.deny) {
+      await flush($)
+      return yield* replyWithoutRequest(e, route.deny)
+    }
     const result = yield* next({ ...e, model: route.steps?.model ?? e.model, effort: route.steps?.effort ?? e.effort })
-    if (result.usage) await afterResponse($, e, result).catch(() => {})
+    await (result.usage ? afterResponse($, e, result).catch(() => {}) : flush($))
     return result
   })
 }

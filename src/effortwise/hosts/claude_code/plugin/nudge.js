@@ -2,14 +2,9 @@
 // starts the next. Only in a terminal: a program would take a stopped turn for the end of the work.
 let due
 let afterStop
-let latest
-
-export function lastNudge() {
-  return latest
-}
 
 export function nudge(text, interactive) {
-  due = latest = interactive ? text : undefined
+  due = interactive ? text : undefined
 }
 
 export function registerNudge(on) {
