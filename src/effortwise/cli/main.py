@@ -16,6 +16,7 @@ from effortwise.support.text import printable
 COMMANDS = (
     "audit",
     "init",
+    "run",
     "demo",
     "lint",
     "profile",

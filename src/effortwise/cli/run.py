@@ -1,0 +1,191 @@
+"""`effortwise run`"""
+
+import math
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from effortwise.app import running
+from effortwise.cli.output import json_option, print_json, warn
+from effortwise.loop.engine.types import Options
+from effortwise.loop.program import Loop, Program
+from effortwise.policy.vocabulary import Pair
+from effortwise.support.errors import InputError
+
+if TYPE_CHECKING:
+    from effortwise.loop.engine.run import Run
+
+INTERRUPTED = 130
+
+
+@click.command("run")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--goal", help="What to achieve, with no file.")
+@click.option("--until", metavar="COMMAND", multiple=True, help="With --goal: the check that must pass.")
+@click.option(
+    "--tries", type=click.IntRange(1, 25), default=running.DEFAULT_TRIES, help="With --goal: the most tries."
+)
+@click.option("--model", metavar="MODEL[/EFFORT]", help="One pair for every phase.")
+@click.option("--max-cost", metavar="USD", help=f"The cap, or none. [default: {running.DEFAULT_CAP:.0f}]")
+@click.option("--ladder", metavar="A,B,C", help="Pairs for act; each failed check moves up one.")
+@click.option("--fresh", is_flag=True, help="Start each rung from a copy of the original tree.")
+@click.option(
+    "--autonomy",
+    type=click.Choice(running.AUTONOMY_TIERS, case_sensitive=False),
+    help="What act may do unasked.",
+)
+@click.option("--wait", is_flag=True, help="Wait for a rate limit to reset.")
+@click.option(
+    "--check-timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=600.0,
+    show_default=True,
+)
+@click.option("--restart", is_flag=True, help="Start over, where the run would resume.")
+@click.option("--dry-run", is_flag=True, help="Show each phase's pair and every command, and run nothing.")
+@json_option
+def command(
+    file: Path | None,
+    goal: str | None,
+    until: tuple[str, ...],
+    tries: int,
+    model: str | None,
+    max_cost: str | None,
+    ladder: str | None,
+    fresh: bool,
+    autonomy: str | None,
+    wait: bool,
+    check_timeout: float,
+    restart: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Run a plan, act and check loop under a cost cap.
+
+    Exits with 0 only when the goal is met.
+
+    \b
+    Examples:
+      effortwise run --goal "Fix the date parser" --until "pytest -q"
+      effortwise run fix.loop --ladder opus/low,opus/high --max-cost 5
+    """
+    from effortwise.loop.syntax.load import parse_pair
+
+    program = _program(file, goal, until, tries)
+    tier, lowered = running.autonomy_of(autonomy)
+    options = Options(
+        model=parse_pair(model) if model else Pair(),
+        max_cost=running.cap_of(program) if max_cost is None else _cap(max_cost),
+        ladder=tuple(parse_pair(rung.strip()) for rung in ladder.split(",")) if ladder else (),
+        fresh=fresh,
+        autonomy=tier,
+        wait=wait,
+        check_timeout=check_timeout,
+        resume=not restart,
+    )
+    if lowered:
+        warn(lowered)
+    if max_cost is None and (program.max_cost or 0) > running.DEFAULT_CAP:
+        warn(
+            f"a file cannot raise the cap to ${program.max_cost:g}. Pass --max-cost {program.max_cost:g} for that."
+        )
+    _run(program, options, dry_run, as_json)
+
+
+def _program(file: Path | None, goal: str | None, until: tuple[str, ...], tries: int) -> Program:
+    from effortwise.loop.syntax.load import load_program
+
+    if file and not goal and not until:
+        return load_program(file)
+    if not file and goal and goal.strip() and until and all(map(str.strip, until)):
+        return running.goal_program(goal, until, tries)
+    raise InputError(
+        'give a .loop file, or both --goal and --until, as in: --goal "Fix it" --until "pytest -q"'
+    )
+
+
+def _cap(text: str) -> float | None:
+    word = text.strip().lower().removeprefix("$")
+    if word in ("none", "off", "unlimited", "inf"):
+        return None
+    try:
+        if 0 < (cap := float(word)) < math.inf:
+            return cap
+    except ValueError:
+        pass
+    raise InputError(f'--max-cost takes dollars above 0, such as 5 or 2.50, or "none"; not "{text}".')
+
+
+def _run(program: Program, options: Options, dry_run: bool, as_json: bool) -> None:
+    from effortwise.cli import run_view
+    from effortwise.config.layers import load
+    from effortwise.loop.engine.run import Run
+    from effortwise.pricing.prices import Prices
+
+    view = run_view.LiveView(options.max_cost)
+    prices = Prices(load(str(program.folder)).prices)
+    run = Run(program, options, running.claude_runner(), prices, run_view.TerminalPerson(view), view)
+    refusals = run.refusals()
+    if dry_run:
+        return _show_plan(program, options, refusals, as_json)
+    for line in dict.fromkeys(line for one in running.programs_in(program) for line in one.lines):
+        if line.fate == "warned":
+            warn(f"{line.path}:{line.number}: {line.note}")
+    if refusals:
+        raise InputError("nothing was run.\n" + "\n".join(refusals))
+    run_view.show_opening(list(running.loops_in(program)), options, program.folder)
+    try:
+        _execute(run)
+    finally:  # what was spent is shown whatever happens
+        view.wipe()
+        result = run.result()
+        if as_json:
+            print_json(run_view.summary_json(result))
+        else:
+            click.echo("\n".join(["", *run_view.summary_lines(result)]))
+    sys.exit({"done": 0, "interrupted": INTERRUPTED}.get(result.outcome, 1))
+
+
+def _execute(run: "Run") -> None:
+    import asyncio
+    import signal
+    from contextlib import suppress
+
+    async def until_stopped() -> None:
+        task = asyncio.ensure_future(run.execute())
+        if sys.platform != "win32":  # a closed terminal must not leave an agent working
+            for ending in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(ending, task.cancel)
+        await task
+
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
+        asyncio.run(until_stopped())
+
+
+def _show_plan(program: Program, options: Options, refusals: list[str], as_json: bool) -> None:
+    from effortwise.cli import run_plan
+    from effortwise.loop.engine.pairs import pair_of
+
+    def pair(loop: Loop, phase: str) -> Pair:
+        return pair_of(loop, phase, options)
+
+    if as_json:
+        plan = run_plan.plan_json(program, pair, options.ladder)
+        return print_json(
+            {**plan, "max_cost": options.max_cost, "autonomy": options.autonomy, "refusals": refusals}
+        )
+    cap = "none" if options.max_cost is None else f"${options.max_cost:.2f}"
+    click.echo(
+        "\n".join(
+            [
+                f"Cost cap {cap}, autonomy {options.autonomy}",
+                *run_plan.plan_lines(program, pair, options.ladder),
+            ]
+        )
+    )
+    for refusal in refusals:
+        warn(f"a real run would be refused: {refusal}")
+    return None
