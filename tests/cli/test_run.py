@@ -18,9 +18,9 @@ def plan(effortwise, *arguments):
 
 @pytest.mark.parametrize(
     ("in_file", "flag", "cap"),
-    [(None, None, 20), (5, None, 5), (500, None, 20), (5, "$50", 50), (5, "none", None)],
+    [(None, None, 20), (5, None, 5), (500, None, 500), (5, "$50", 50), (5, "none", None)],
 )
-def test_only_the_flag_raises_or_lifts_the_cap(effortwise, project, in_file, flag, cap):
+def test_the_cap_is_the_flags_else_the_files_else_twenty_dollars(effortwise, project, in_file, flag, cap):
     observe = f'observe:\n  stop and warn if cost exceeds "${in_file}"\n' if in_file else ""
     (project / "x.loop").write_text(observe + LOOP)
     assert plan(effortwise, "x.loop", *(["--max-cost", flag] if flag else []))["max_cost"] == cap

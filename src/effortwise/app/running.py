@@ -60,11 +60,6 @@ def loops_in(program: Program) -> Iterator[Loop]:
                 yield from (stage for group in part.groups for stage in group)
 
 
-def cap_of(program: Program) -> float:
-    """With no --max-cost. A file may be a stranger's, so it can lower the cap and only the flag can raise it."""
-    return min(DEFAULT_CAP if program.max_cost is None else program.max_cost, DEFAULT_CAP)
-
-
 def autonomy_of(flag: str | None) -> tuple[str, str | None]:
     """The tier in force, and a warning if it is not the one that was asked for."""
     if flag is None:

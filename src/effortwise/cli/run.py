@@ -78,7 +78,7 @@ def command(
     tier, lowered = running.autonomy_of(autonomy)
     options = Options(
         model=parse_pair(model) if model else Pair(),
-        max_cost=running.cap_of(program) if max_cost is None else _cap(max_cost),
+        max_cost=_cap(max_cost, program),
         ladder=tuple(parse_pair(rung.strip()) for rung in ladder.split(",")) if ladder else (),
         fresh=fresh,
         autonomy=tier,
@@ -88,10 +88,6 @@ def command(
     )
     if lowered:
         warn(lowered)
-    if max_cost is None and (program.max_cost or 0) > running.DEFAULT_CAP:
-        warn(
-            f"a file cannot raise the cap to ${program.max_cost:g}. Pass --max-cost {program.max_cost:g} for that."
-        )
     _run(program, options, dry_run, as_json)
 
 
@@ -107,7 +103,9 @@ def _program(file: Path | None, goal: str | None, until: tuple[str, ...], tries:
     )
 
 
-def _cap(text: str) -> float | None:
+def _cap(text: str | None, program: Program) -> float | None:
+    if text is None:
+        return running.DEFAULT_CAP if program.max_cost is None else program.max_cost
     word = text.strip().lower().removeprefix("$")
     if word in ("none", "off", "unlimited", "inf"):
         return None

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
+from effortwise.cli.audit_table import dollars
 from effortwise.loop.engine import types as run
 from effortwise.loop.program import Loop
 from effortwise.support.text import printable
@@ -79,7 +80,8 @@ class LiveView:
             case run.PhaseEnded(loop, phase, status, text, usd, seconds):
                 ending = "" if status == "done" else f"  {status}: {printable(text, 120)}"
                 self._line(
-                    loop, f"  {phase:8}{self._pairs.get(loop, ''):22} ${usd:.2f}  {seconds:.0f} s{ending}"
+                    loop,
+                    f"  {phase:8}{self._pairs.get(loop, ''):22} {dollars(usd):>7}  {seconds:.0f} s{ending}",
                 )
             case run.Checked(loop, check, passed, output):
                 self._line(
@@ -147,13 +149,14 @@ class TerminalPerson:
 def summary_lines(result: run.Result) -> list[str]:
     lines = [f"{'tier':8}{'calls':>6}{'tokens in':>12}{'out':>10}{'dollars':>10}  models"]
     for name, use in result.tiers.items():
-        dollars = "unknown" if use.unpriced and use.unpriced == use.requests else f"${use.usd:.2f}"
+        cost = dollars(None if use.unpriced and use.unpriced == use.requests else use.usd)
         models = printable(", ".join(use.models), 60)
         lines.append(
-            f"{name:8}{use.calls:6}{use.tokens.prompt:12,}{use.tokens.output:10,}{dollars:>10}  {models}".rstrip()
+            f"{name:8}{use.calls:6}{use.tokens.prompt:12,}{use.tokens.output:10,}{cost:>10}  {models}".rstrip()
         )
     unpriced = sum(use.unpriced for use in result.tiers.values())
-    total = f"{'At least ' if unpriced else ''}${result.usd:.2f} API-equivalent in {result.tries} tr{'y' if result.tries == 1 else 'ies'}"
+    tries = "1 try" if result.tries == 1 else f"{result.tries} tries"
+    total = f"{'At least ' if unpriced else ''}{dollars(result.usd)} API-equivalent in {tries}"
     if result.earlier_usd:
         total += f", ${result.earlier_usd:.2f} of it before this run resumed"
     lines.append(total + (f". Requests with no price: {unpriced}." if unpriced else "."))
