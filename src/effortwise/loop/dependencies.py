@@ -27,7 +27,7 @@ def provide(source: Path, copy: Path, leave_out: Path | None = None) -> None:
         if leave_out and path.is_relative_to(leave_out):
             continue
         if path.is_dir() and (path.name in PACKAGE_FOLDERS or is_environment(path)):
-            _mirror(path, target, source, copy, share=True)
+            _mirror(path, target, source, copy, share=not _is_small(path))
             if is_environment(path):
                 _repoint_environment(target, source, copy)
         elif _is_small(path):  # a build would write through a link, into the person's tree
@@ -37,12 +37,11 @@ def provide(source: Path, copy: Path, leave_out: Path | None = None) -> None:
 def _ignored(folder: Path) -> list[str]:
     if top_of(folder) is None:
         return [name for name, is_own in walk(folder) if not is_own]
-    listed = [
-        name.rstrip("/")
-        for ignored in (["--ignored"], [])
-        for name in entries(git(folder, "ls-files", "-zo", "--directory", "--exclude-standard", *ignored))
-        if ignored or Path(name).name in DEPENDENCIES
-    ]
+    untracked = ("ls-files", "-z", "--others", "--directory", "--exclude-standard")
+    listed = [name.rstrip("/") for name in entries(git(folder, *untracked, "--ignored"))]
+    for name in entries(git(folder, *untracked)):
+        if Path(name).name in DEPENDENCIES or is_environment(folder / name):
+            listed.append(name.rstrip("/"))
     # A folder that only holds ignored things is listed along with them. They decide, unless it is a package folder.
     parents = {parent.as_posix() for name in listed for parent in Path(name).parents}
     return sorted(
@@ -107,7 +106,7 @@ def _repoint_environment(environment: Path, source: Path, copy: Path) -> None:
             continue
         content, mode = path.read_bytes(), path.stat().st_mode
         if b"\0" not in content and old.search(content):
-            path.unlink()  # it is shared with the person's
+            path.unlink()  # it may be shared with the person's
             path.write_bytes(old.sub(lambda _: os.fsencode(copy), content))
             path.chmod(mode)
 

@@ -25,6 +25,13 @@ def is_litter(name: str) -> bool:
     return not (CACHES.isdisjoint(parts) and DEPENDENCIES.isdisjoint(parts))
 
 
+def without_litter(untracked: list[str]) -> list[str]:
+    environments = tuple(
+        name.removesuffix("pyvenv.cfg") for name in untracked if name.endswith("/pyvenv.cfg")
+    )
+    return [name for name in untracked if not (is_litter(name) or name.startswith(environments))]
+
+
 def is_environment(folder: Path) -> bool:
     return os.path.isfile(folder / "pyvenv.cfg")
 
@@ -61,11 +68,9 @@ def contents(folder: Path) -> dict[str, str]:
     unread: set[str] = set()
     if not listing and top_of(folder) is None:
         unread.update(name for name, is_own in walk(folder) if is_own)
-    for entry in entries(listing or ""):
-        if entry.startswith("?"):
-            if not is_litter(entry[2:]):
-                unread.add(entry[2:].rstrip("/"))
-            continue
+    listed = entries(listing or "")
+    unread.update(without_litter([entry[2:].rstrip("/") for entry in listed if entry.startswith("?")]))
+    for entry in (entry for entry in listed if not entry.startswith("?")):
         facts, _, name = entry.partition("\t")
         if facts.startswith("H") and not facts.startswith(SUBMODULE, 2):
             found[name] = facts[2:-2]

@@ -56,6 +56,11 @@ class Workspace:
         """The folder to work in."""
         return await asyncio.to_thread(self._open) if commands(self._settings, "") else self._folder
 
+    def variables(self) -> dict[str, str]:
+        """What to add to the environment of the checks and the agent, so that they use a worktree's code."""
+        source = top_of(self._folder) if self._settings.place == "worktree" else None
+        return dependencies.variables(source, self._top) if source else {}
+
     async def fingerprint(self, folder: Path) -> str:
         return await asyncio.to_thread(tree.fingerprint, folder)
 
@@ -103,7 +108,7 @@ class Workspace:
             self._top = _open_worktree(top, self._branch)
         elif self._branch and current_branch(top) != self._branch:
             creating = [] if _has_branch(top, self._branch) else ["--create"]
-            git(top, "switch", "--no-guess", *creating, self._branch)
+            git(top, "switch", "--no-guess", "--no-overwrite-ignore", *creating, self._branch)
         if self._theirs is None:
             self._theirs = self._changes_at_start()
         folder = self._top / self._folder.relative_to(top)
@@ -167,13 +172,10 @@ def _key(top: Path, name: str) -> str:
 
 
 def _changed(top: Path) -> list[str]:
-    status = git(top, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+    status = entries(git(top, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"))
     # An untracked name that ends in a slash is a repository of its own.
-    return [
-        entry[3:]
-        for entry in entries(status)
-        if not (entry.startswith("?") and (tree.is_litter(entry[3:]) or entry.endswith("/")))
-    ]
+    untracked = [entry[3:] for entry in status if entry.startswith("?") and not entry.endswith("/")]
+    return [entry[3:] for entry in status if not entry.startswith("?")] + tree.without_litter(untracked)
 
 
 def _state(path: Path) -> str | None:
