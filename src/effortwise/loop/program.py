@@ -8,6 +8,9 @@ from typing import Literal
 from effortwise.policy.vocabulary import Pair
 
 PHASE_TIERS = {"plan": "fast", "act": "strong", "reflect": "fast", "also": "fast", "judge": "strong"}
+MAX_TRIES = 25
+
+ModelChoice = Pair | str | tuple[Pair, ...]  # a tier's pair, a phase's tier, or the ladder
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Models:
     )  # fast and strong; a missing one is the host's default
     phases: Mapping[str, str] = field(default_factory=lambda: PHASE_TIERS)  # phase -> tier
     ladder: tuple[Pair, ...] = ()  # from `escalate:`; act starts on the first rung
+    # The file and line that set each tier, phase or "ladder".
+    origins: Mapping[str, tuple[Path, int]] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -124,6 +129,10 @@ class Line:
     text: str
     fate: Literal["honoured", "warned", "protects"]  # what protects is enforced, or the run is refused
     note: str = ""
+    rule: str = "ignored-line"  # the lint rule, if it is warned
+    sets: Mapping[str, ModelChoice] = field(
+        default_factory=dict, compare=False
+    )  # by `models:` or `escalate:`
 
 
 @dataclass(frozen=True)

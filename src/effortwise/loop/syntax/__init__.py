@@ -1,0 +1,1 @@
+"""Reads .loop files."""
