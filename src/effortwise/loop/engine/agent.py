@@ -1,0 +1,52 @@
+"""One loop's way to the model: its pairs, its permissions and its folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from effortwise.loop.engine.pairs import pair_of, tier_of
+from effortwise.loop.engine.prompts import Notes
+from effortwise.loop.engine.scope import Scope
+from effortwise.loop.engine.session import Session
+from effortwise.loop.engine.types import Notice
+from effortwise.loop.program import Loop
+from effortwise.loop.runner import Outcome, Task
+
+CHANGING_PHASES = ("act", "also")
+
+
+@dataclass
+class Agent:
+    session: Session
+    scope: Scope
+    loop: Loop
+    notes: Notes
+    folder: Path  # the scope's, or a fresh copy of it
+    usd: float = 0.0
+    _withheld: frozenset[str] | None = None
+
+    async def call(self, phase: str, prompt: str, skill: str | None = None) -> Outcome:
+        loop, options = self.loop, self.session.options
+        allowed: frozenset[str] = frozenset()
+        if phase in CHANGING_PHASES:
+            allowed = (loop.allowed | loop.ask_before) - await self.withheld()
+        pair = pair_of(loop, phase, options, self.notes.rung)
+        skills = (skill,) if skill else loop.skills
+        task = Task(phase, prompt, pair, self.folder, allowed, skills, options.autonomy, self.scope.sandbox)
+        outcome, usd = await self.session.call(loop.name, tier_of(loop, phase), task, self.scope.caps)
+        self.usd += usd
+        return outcome
+
+    def save(self) -> None:
+        self.session.progress.save({f"notes {self.scope.address}": self.notes, "totals": self.session.totals})
+
+    async def withheld(self) -> frozenset[str]:
+        """The `ask me before` classes that the person did not grant. They are asked once."""
+        if self._withheld is None:
+            name, refused = self.loop.name, []
+            for kind in sorted(self.loop.ask_before):
+                if not await self.session.confirm(f'May the agent {kind} in "{name}"?'):
+                    refused.append(kind)
+            if refused:
+                self.session.tell(Notice(f'"{name}" goes on without leave to {" or ".join(refused)}.'))
+            self._withheld = frozenset(refused)
+        return self._withheld

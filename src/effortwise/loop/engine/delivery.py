@@ -1,0 +1,59 @@
+"""Opening a branch or worktree, and the commits, pushes and pull requests that `git:` asks for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from effortwise.loop.engine.agent import Agent
+from effortwise.loop.engine.checks import hook
+from effortwise.loop.engine.endings import Unmet
+from effortwise.loop.engine.prompts import Notes
+from effortwise.loop.engine.scope import Scope
+from effortwise.loop.engine.session import Session
+from effortwise.loop.engine.types import Notice
+from effortwise.loop.program import Loop
+from effortwise.loop.workspace import Workspace
+
+
+async def enter(session: Session, scope: Scope) -> Scope:
+    async with session.one_git_command:
+        folder = await scope.workspace().open()
+    if folder != scope.folder:
+        session.tell(Notice(f"Working in {folder}."))
+    return replace(scope, folder=folder)
+
+
+async def commit(session: Session, scope: Scope, loops: Sequence[Loop], message: str) -> None:
+    await _hooks(session, scope, loops, "on commit")
+    async with session.one_git_command:
+        if await (await _opened(scope)).commit(message):
+            session.tell(Notice(f"Committed: {message}"))
+
+
+async def deliver(session: Session, scope: Scope, loops: Sequence[Loop], title: str, summary: str) -> None:
+    """What follows success, for the file or loop whose `git:` block this is."""
+    if scope.git.commit != "never":
+        await commit(session, scope, loops, title)
+    if not scope.git.push and not scope.git.pull_request:
+        return
+    asks = any("push" in loop.ask_before for loop in loops)
+    if asks and not await session.approves(f'Push the work of "{title}"?'):
+        raise Unmet("rejected", "The goal is met, but you declined the push.")
+    await _hooks(session, scope, loops, "on push")
+    async with session.one_git_command:
+        workspace = await _opened(scope)
+        await workspace.push()
+        session.tell(Notice("Pushed."))
+        if scope.git.pull_request:
+            await workspace.pull_request(title, summary)
+            session.tell(Notice("Opened a pull request."))
+
+
+async def _opened(scope: Scope) -> Workspace:
+    workspace = scope.workspace()
+    await workspace.open()
+    return workspace
+
+
+async def _hooks(session: Session, scope: Scope, loops: Sequence[Loop], point: str) -> None:
+    for loop in loops:
+        await hook(Agent(session, scope, loop, Notes(), scope.folder), point)

@@ -1,0 +1,48 @@
+"""Why a program must not start, found before anything runs."""
+
+from collections.abc import Iterator
+
+from effortwise.loop import shell
+from effortwise.loop.engine.agent import CHANGING_PHASES
+from effortwise.loop.engine.meter import today, unpriced
+from effortwise.loop.engine.pairs import pair_of, phases_of, rungs_of
+from effortwise.loop.engine.scope import Scope, loops_of
+from effortwise.loop.engine.types import Options
+from effortwise.loop.program import Flow, Loop
+from effortwise.loop.runner import Runner, Task
+from effortwise.pricing.prices import Prices
+
+
+def refusals(
+    scope: Scope, options: Options, runner: Runner, prices: Prices, is_capped: bool
+) -> Iterator[str]:
+    program = scope.program
+    if not program.folder.is_dir():
+        yield f"{program.folder} is not a folder. Create it, or correct `target:`."
+        return
+    if scope.sandbox:
+        yield from shell.refusals(scope.sandbox)
+    yield from scope.workspace().refusals()
+    for loop in loops_of(program):
+        if loop.git:
+            yield from scope.with_git(loop.git, loop.name).workspace().refusals()
+        for task in _tasks(loop, scope, options):
+            yield from runner.refusals(task)
+            model = runner.model_id(task.pair.model, task.folder) or task.pair.model
+            # A default that cannot be told yet is caught at its first request.
+            if is_capped and model and not prices.rates(model, today()):
+                yield unpriced(model)
+    for flow in program.definitions:
+        for step in flow.steps if isinstance(flow, Flow) else ():
+            child_is_capped = is_capped or step.program.max_cost is not None
+            yield from refusals(scope.for_child(step.program), options, runner, prices, child_is_capped)
+
+
+def _tasks(loop: Loop, scope: Scope, options: Options) -> Iterator[Task]:
+    """Every kind of call that the loop can make, with all that it could be granted."""
+    judges = tuple(check.text for check in loop.checks if check.kind == "skill")
+    for phase in phases_of(loop):
+        allowed = loop.allowed | loop.ask_before if phase in CHANGING_PHASES else frozenset()
+        skills = judges if phase == "judge" else loop.skills
+        for pair in rungs_of(loop, options) if phase == "act" else [pair_of(loop, phase, options)]:
+            yield Task(phase, "", pair, scope.folder, allowed, skills, options.autonomy, scope.sandbox)

@@ -1,0 +1,85 @@
+"""What a file, a step or a stage takes over from whatever runs it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from effortwise.loop.engine.meter import Cap
+from effortwise.loop.engine.progress import digest
+from effortwise.loop.program import Git, Loop, Pipeline, Program, Sandbox
+from effortwise.loop.workspace import Workspace
+from effortwise.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Scope:
+    program: Program
+    folder: Path  # where the work happens: a worktree, once one is open
+    git: Git
+    name: str  # for a branch or worktree that has none
+    sandbox: Sandbox | None
+    caps: tuple[Cap, ...] = ()
+    address: str = ""  # its place in the saved progress
+    handoff: str = ""  # the summary of the step before
+    item: str = ""  # of the enclosing `for each`
+
+    @classmethod
+    def of(cls, program: Program) -> "Scope":
+        return cls(program, program.folder, program.git, name_of(program), program.sandbox)
+
+    def at(self, *parts: object) -> "Scope":
+        return replace(self, address=digest(self.address, *parts))
+
+    def with_git(self, git: Git, name: str) -> "Scope":
+        """An inner block stays on the branch or in the worktree around it, unless it names another."""
+        if git.place == "here" or (git.place == self.git.place and git.name in (None, self.git.name)):
+            return replace(self, git=replace(git, place=self.git.place, name=self.git.name))
+        return replace(self, git=git, name=name)
+
+    def for_child(self, child: Program) -> "Scope":
+        git = child.git
+        if git == Git() and self.git.commit in ("cycle", "story"):
+            git = Git(commit=self.git.commit)
+        sandbox = _stricter(self.sandbox, child.sandbox)
+        return replace(
+            self.with_git(git, name_of(child)), program=child, folder=child.folder, sandbox=sandbox
+        )
+
+    def workspace(self) -> Workspace:
+        return Workspace(self.program.folder, self.git, self.name)
+
+    def file(self, name: str) -> Path:
+        """A file that the program names. A new worktree lacks untracked ones, so those are found at home."""
+        beside = self.program.path.parent if self.program.path else self.program.folder
+        homes = [self.folder, self.program.folder, beside]
+        path = next((home / name for home in homes if (home / name).exists()), self.folder / name)
+        # We read and write these ourselves, outside the sandbox.
+        if self.sandbox and not any(path.resolve().is_relative_to(home.resolve()) for home in homes):
+            raise InputError(f'"{name}" is outside the sandbox. Move it into the project.', self.program.path)
+        return path
+
+
+def name_of(program: Program) -> str:
+    named = (definition.name for definition in program.definitions if definition.name)
+    return next(named, program.path.stem if program.path else "goal")
+
+
+def loops_of(program: Program) -> Iterator[Loop]:
+    """Its own loops and stages, without those of the files that it runs."""
+    for definition in program.definitions:
+        if isinstance(definition, Loop):
+            yield definition
+        elif isinstance(definition, Pipeline):
+            for group in definition.groups:
+                yield from group
+
+
+def _stricter(outer: Sandbox | None, inner: Sandbox | None) -> Sandbox | None:
+    if not outer or not inner:
+        return outer or inner
+    limits = [box for box in (outer, inner) if box.no_network or box.egress]
+    egress = tuple(host for host in limits[0].egress if host in limits[-1].egress) if limits else ()
+    no_network = bool(limits) and not egress
+    return Sandbox(
+        no_network, egress, outer.caps + inner.caps, outer.unreachable + inner.unreachable, inner.line
+    )
