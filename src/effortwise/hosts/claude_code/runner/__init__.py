@@ -1,0 +1,1 @@
+"""A loop's phases on Claude Code, through claude-agent-sdk."""
