@@ -2,10 +2,9 @@
 
 import time
 
-from effortwise.app.overview import CLASS_WORK, spelled
+from effortwise.app.overview import class_rows, spelled
 from effortwise.hosts.claude_code.context import HostContext
-from effortwise.policy.decision import decide
-from effortwise.policy.types import Decision, Job, Policy, StageRule
+from effortwise.policy.types import Decision, Policy
 from effortwise.quota.account import WindowState
 from effortwise.quota.readings import DAY, HOUR, Reading
 
@@ -41,13 +40,12 @@ def cause(state: WindowState, now: float) -> str:
     return f"{text} (resets {clock(state.reading.resets_at or now, now)})"
 
 
-def class_changes(policy: Policy, host: HostContext, pressure: str) -> list[tuple[str, str, str]]:
-    """Each work class whose pair this pressure changes, for a checked job: its name, before and after."""
-    job = host.enrich(Job(kind="workflow", has_schema=True, checked=True))
-    pressed = job._replace(pressure=pressure)
-    as_class = {name: policy._replace(stages=(StageRule(name),)) for name in CLASS_WORK}
-    rows = [(name, _pair(decide(job, one)), _pair(decide(pressed, one))) for name, one in as_class.items()]
-    return [(name, usual, now) for name, usual, now in rows if usual != now]
+def class_changes(policy: Policy, host: HostContext) -> list[tuple[str, str, str]]:
+    """Each work class whose pair critical pressure changes: its name, its usual pair and its short one."""
+    if policy.mode == "observe":
+        return []
+    rows = [(name, _pair(usual), _pair(short)) for name, usual, short in class_rows(policy, host)]
+    return [(name, usual, short) for name, usual, short in rows if usual != short]
 
 
 def _pair(decision: Decision) -> str:
@@ -61,7 +59,7 @@ def effect(policy: Policy, host: HostContext, pressure: str) -> str:
         return "No job changes in observe mode."
     if not policy.auto:
         return "No job changes, as automatic choices are off (auto = false)."
-    if not (changes := class_changes(policy, host, "critical")):
+    if not (changes := class_changes(policy, host)):
         return "No work class has a cheaper pair under your policy."
     moves = ", ".join(f"{name} work on {now} (usually {usual})" for name, usual, now in changes)
     return f"New jobs run {moves}." if pressure == "critical" else f"At critical, new jobs will run {moves}."

@@ -19,11 +19,13 @@ COMMANDS = (
     "run",
     "demo",
     "lint",
+    "quota",
     "profile",
     "use",
     "explain",
     "decide",
     "doctor",
+    "frontier",
     "uninstall",
     "classifier",
 )

@@ -22,6 +22,10 @@ class Account(NamedTuple):
     standings: Mapping[str, Mapping[str, tuple[float, Standing]]] = _EMPTY
     unmetered_at: float = 0.0  # the last response that came with no reading, as under an API key
 
+    @property
+    def is_unmetered(self) -> bool:
+        return self.unmetered_at > max((window.latest.at for window in self.windows.values()), default=0)
+
 
 class WindowState(NamedTuple):
     reading: Reading

@@ -87,9 +87,7 @@ class QuotaWatch:
             if self._is_unmetered():
                 return NOT_APPLICABLE
             return None if self._report else Pressure("unavailable", "the host's reading makes no sense")
-        account = self._store.read()
-        last_metered = max((window.latest.at for window in account.windows.values()), default=0.0)
-        if account.unmetered_at > last_metered or may_bypass_subscription(self._session.host.settings):
+        if self._store.read().is_unmetered or may_bypass_subscription(self._session.host.settings):
             return Pressure("unavailable", "this session has had no reading yet")
         return None
 
