@@ -87,3 +87,14 @@ def test_a_fit_on_the_public_trials_matches_opus_high_for_less(shared_data, pool
     assert found["baseline"]["config"] == "claude-opus-5/high"
     assert found["times_cheaper"] >= 2.5
     assert (found["saving"], found["cost_vs_retry"]) == approx((saving, against_retry), abs=0.005)
+
+
+def test_a_retry_that_a_run_never_made_is_unknown():
+    found = report(write(LOG), ladder=["opus/low", "opus/low"])
+    assert (found["solved"], found["bounds"]["solved"]) == (None, approx([1 / 3, 1]))
+
+
+def test_one_trial_a_task_gives_no_retry_control():
+    found = report(save({key: trials[:1] for key, trials in random_table(2).items()}), fit=True)
+    assert (found["retry_only"], found["cost_vs_retry"]) == (None, None)
+    assert "cannot show what retrying gains" in found["notes"][-1]

@@ -49,7 +49,8 @@ class Chart:
         configs = [row for row in report["configs"] if row["config"] in shown]
         series = [Series("config", "one attempt", configs)]
         if "curve" in report:
-            series.append(Series("retry", "retry only", report["retry_only"]["curve"], joined=True))
+            if report["retry_only"]:
+                series.append(Series("retry", "retry only", report["retry_only"]["curve"], joined=True))
             series.append(Series("ladder", "best ladder", report["curve"], joined=True))
         elif "ladder" not in report:
             series.append(

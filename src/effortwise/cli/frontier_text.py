@@ -150,6 +150,7 @@ def _fit(report: Report) -> list[str]:
         if row["usd"] is not None
         else [name, "falls short", "-"]
         for name, row in (("best ladder", report), ("retry only", report["retry_only"]))
+        if row
     ]
     blocks = [
         _say(
@@ -168,7 +169,7 @@ def _fit(report: Report) -> list[str]:
                 f"The ladder costs {times} times as much as retrying one config: here, escalating {verdict} retrying."
             )
         )
-    ladder, retry = report["pick"], report["retry_only"]["pick"]
+    ladder, retry = report["pick"], report["retry_only"] and report["retry_only"]["pick"]
     for name, pick in (("ladder", ladder), ("retry", retry if retry != ladder else None)):
         if pick:
             figures = f"{percent(pick['solved'])} for {dollars(pick['usd'])}"

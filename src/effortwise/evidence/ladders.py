@@ -30,7 +30,9 @@ def ladder_figures(
     if baseline and not trials.fresh[baseline].keys() >= set(tasks):
         raise InputError(f"{baseline} did not run on every task of {rungs[0]}. Choose another --baseline.")
     configs = [*rungs, baseline or rungs[0]]
-    replay, bootstrap = Replay(trials, configs, tasks, len(rungs)), Bootstrap(tasks)
+    # A retry that a run never made is unknown, not another failure.
+    replay = Replay(trials, configs, tasks, len(rungs), reuse=not trials.is_log)
+    bootstrap = Bootstrap(tasks)
     ladder = np.array([[configs.index(rung) for rung in rungs]])
     base_solved, base_usd, _ = bootstrap.means(np.concatenate(replay.run(np.array([[len(rungs)]]), 0)))
 
@@ -99,7 +101,8 @@ def fit_figures(trials: Trials, baseline: Config | None, pool: str, miss_rate: f
     ladder_usd, best = fitted(ladders)
     retry_usd, retry = fitted(fitting.retries(ladders))
     against_retry = ratio(ladder_usd, retry_usd)
-    if retry["usd"] is None:
+    has_control = trials.has_repeats(configs)
+    if retry["usd"] is None or not has_control:
         against_retry[0] = np.nan
     return {
         "miss_rate": miss_rate,
@@ -108,7 +111,7 @@ def fit_figures(trials: Trials, baseline: Config | None, pool: str, miss_rate: f
         "baseline": {"config": str(base.config), "solved": base.solved, "usd": base.usd},
         "solved": None if best["usd"] is None else base.solved,
         **best,
-        "retry_only": retry,
+        "retry_only": retry if has_control else None,
         **bootstrap.estimate("cost_vs_retry", against_retry),
     }
 

@@ -37,6 +37,11 @@ def build_report(
     elif rungs:
         figures = ladder_figures(trials, rungs, base, miss_rate)
 
+    notes = _notes(trials, len(complete), repos if figures else None)
+    retried = [rung for rung in rungs if rungs.count(rung) > 1]
+    if (fit and not figures["retry_only"]) or not trials.has_repeats(retried):
+        notes.append("Most failures have no second trial, so this file cannot show what retrying gains.")
+
     configs = []
     for score in scores(trials.fresh):
         compared = len(complete) > 1 and score.tasks == len(trials.tasks)
@@ -52,7 +57,7 @@ def build_report(
         "repos": repos,
         "configs": configs,
         "continued": [_row(score) for score in scores(trials.continued)],
-        "notes": _notes(trials, len(complete), repos if figures else None),
+        "notes": notes,
     }
 
 

@@ -60,6 +60,11 @@ class Trials:
     tasks: list[Task] = field(default_factory=list)
     incomplete_lines: list[int] = field(default_factory=list)
 
+    def has_repeats(self, configs: list[Config]) -> bool:
+        """Whether most tasks that these configs failed have a second trial, to show what a retry does."""
+        failed = [cell for config in configs for cell in self.fresh[config].values() if cell.failures]
+        return 2 * sum(cell.count > 1 for cell in failed) >= len(failed)
+
     def complete(self) -> list[Score]:
         """The configs that ran on every task, which alone can be compared. Cheapest first."""
         return [score for score in scores(self.fresh) if score.tasks == len(self.tasks)]
