@@ -145,3 +145,14 @@ class Program:
     max_cost: float | None = None  # from `observe:`
     trace: bool = False
     lines: tuple[Line, ...] = ()  # its own, its preset's and its loop.config's
+
+
+def own_loops(program: Program) -> list[Loop]:
+    """Its loops and stages, without those of the files that its flows run."""
+    loops: list[Loop] = []
+    for definition in program.definitions:
+        if isinstance(definition, Pipeline):
+            loops += (stage for group in definition.groups for stage in group)
+        elif isinstance(definition, Loop):
+            loops.append(definition)
+    return loops

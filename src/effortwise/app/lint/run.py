@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from effortwise.app.lint.agents import is_agent_file, lint_agent_file
 from effortwise.app.lint.findings import ERROR, Finding, Result, Setting
+from effortwise.app.lint.loops import LOOP_ENDINGS, lint_loop_file, loop_files_in
 from effortwise.app.lint.policy_files import is_policy_file, lint_policy_file
 from effortwise.app.lint.scripts import is_workflow_script, lint_script
 from effortwise.config.layers import load
@@ -31,6 +32,7 @@ POLICY = Linter((".toml", "llm.yaml", "workflow.yaml"), is_policy_file, lint_pol
 LINTERS = (
     Linter((".js", ".mjs"), is_workflow_script, lint_script),
     Linter((".md",), is_agent_file, lint_agent_file),
+    Linter(LOOP_ENDINGS, lambda path: True, lint_loop_file, "syntax-error"),
     POLICY,
 )
 
@@ -69,7 +71,10 @@ def _lint_file(path: str, linter: Linter, setting: Setting) -> Result:
 def _project_paths(cwd: str) -> list[str]:
     kinds = ("workflows", "agents")
     folders = [os.path.join(folder, ".claude", kind) for folder in project_folders(cwd) for kind in kinds]
-    return [_shown(path, cwd) for path in (*filter(os.path.isdir, folders), *project_files(cwd))]
+    return [
+        _shown(path, cwd)
+        for path in (*filter(os.path.isdir, folders), *project_files(cwd), *loop_files_in(cwd))
+    ]
 
 
 def _shown(path: str, cwd: str) -> str:
@@ -83,7 +88,9 @@ def _files(paths: Sequence[str], notes: list[str]) -> Iterator[tuple[str, Linter
         elif linter := _linter_for(path):
             yield path, linter
         else:
-            notes.append(f"Skipped {path}: it is not a workflow script, an agent file or a policy file.")
+            notes.append(
+                f"Skipped {path}: it is not a workflow script, an agent file, a .loop file or a policy file."
+            )
 
 
 def _search(top: str) -> Iterator[tuple[str, Linter]]:

@@ -91,6 +91,7 @@ def read_loop(head: Statement, name: str, defaults: Defaults) -> Loop:
             raise _misplaced(line) or line.unknown("a line of a loop", _FORMS)
     if "goal" not in draft.fields:
         raise head.error(f"{quoted(name)} has no goal. Add a line `goal: ...` under it.")
+    draft.fields.update((key, tuple(items)) for key, items in draft.lists.items())
     loop = Loop(
         name,
         line=head.number,
@@ -101,7 +102,7 @@ def read_loop(head: Statement, name: str, defaults: Defaults) -> Loop:
         gate=", and ".join(draft.gates) or None,
         after_tries=draft.after_tries,
         hooks={point: tuple(checks) for point, checks in draft.hooks.items()},
-        **draft.fields | {key: tuple(items) for key, items in draft.lists.items()},
+        **draft.fields,
     )
     loop = _with_rigor(loop) if defaults.rigorous else loop
     warn_of_dead_lines(loop, head, draft.taken)

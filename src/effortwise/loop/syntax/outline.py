@@ -54,7 +54,7 @@ class Statement:
             self.warnings.append(note)
 
     def protect(self, note: str) -> None:
-        self.fate, self.note = "protects", note
+        self.fate, self.note = "warned" if self.warnings else "protects", note
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.number)

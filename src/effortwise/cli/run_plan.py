@@ -1,0 +1,197 @@
+"""What `run --dry-run` shows: each phase's pair, every command, and what becomes of each line."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from effortwise.loop.program import Check, Flow, Loop, Pipeline, Program
+from effortwise.loop.workspace import commands
+from effortwise.policy.vocabulary import Pair
+from effortwise.support.text import printable
+
+PairOf = Callable[[Loop, str], Pair]
+Json = dict[str, Any]
+
+
+def plan_json(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> Json:
+    return {
+        "path": str(program.path) if program.path else None,
+        "folder": str(program.folder),
+        "definitions": [_definition(one, program, pair_of, ladder) for one in program.definitions],
+        "lines": [
+            {
+                "path": str(line.path),
+                "line": line.number,
+                "text": line.text,
+                "fate": line.fate,
+                "note": line.note,
+            }
+            for line in program.lines
+        ],
+    }
+
+
+def plan_lines(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> list[str]:
+    plan = plan_json(program, pair_of, ladder)
+    lines = [f"Works in {program.folder}"]
+    for definition in plan["definitions"]:
+        lines += ["", *_definition_lines(definition, plan["folder"])]
+    statements = {(line["path"], line["line"]): line for line in _statements(plan)}
+    for path, group in groupby(statements.values(), key=lambda line: line["path"]):
+        lines += ["", f"Lines of {_short(path)}"]
+        for line in group:
+            lines.append(f"  {line['line']:>3}  {line['fate']:<8}  {line['text']}")
+            if line["note"]:
+                lines.append(f"{'':<19}{line['note']}")
+    return [printable(line) for line in lines]
+
+
+def _definition(
+    one: Loop | Pipeline | Flow, program: Program, pair_of: PairOf, ladder: Sequence[Pair]
+) -> Json:
+    head = {"name": one.name, "line": one.line, "git": commands(program.git, one.name)}
+    if isinstance(one, Pipeline):
+        groups = [[_loop(stage, pair_of, ladder) for stage in group] for group in one.groups]
+        return {"kind": "pipeline", **head, "groups": groups}
+    if isinstance(one, Loop):
+        return {
+            "kind": "loop",
+            **_loop(one, pair_of, ladder),
+            "git": commands(one.git or program.git, one.name),
+        }
+    steps = [
+        {
+            "name": step.name,
+            "line": step.line,
+            "gate": step.gate,
+            "result_of": step.result_of,
+            "for_each": step.each and {"variable": step.each[0], "file": step.each[1]},
+            "plan": plan_json(step.program, pair_of, ladder),
+        }
+        for step in one.steps
+    ]
+    return {"kind": "flow", **head, "steps": steps}
+
+
+def _loop(loop: Loop, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+    gates = {
+        f"a person approves before {loop.gate}": loop.gate,
+        "a person approves the plan": loop.approves_plan,
+        "a person reviews before stopping": loop.reviews_before_stopping,
+    }
+    return {
+        "name": loop.name,
+        "line": loop.line,
+        "goal": loop.goal,
+        "cycle": list(loop.cycle),
+        "phases": [
+            {"phase": phase, "tier": loop.models.phases[phase], **pair_of(loop, phase)._asdict()}
+            for phase in _phases(loop)
+        ],
+        "plan_file": loop.plan_file,
+        "ladder": [rung._asdict() for rung in ladder or loop.models.ladder] if "act" in loop.cycle else [],
+        "checks": [vars(check) for check in loop.checks],
+        "hooks": [
+            {"point": point, **vars(check)} for point, checks in loop.hooks.items() for check in checks
+        ],
+        "git": commands(loop.git, loop.name) if loop.git else [],
+        "allowed": sorted(loop.allowed),
+        "ask_before": sorted(loop.ask_before),
+        "gates": [gate for gate, applies in gates.items() if applies],
+    }
+
+
+def _phases(loop: Loop) -> list[str]:
+    rules = (loop.on_fail, loop.on_pass, loop.on_blocked, *loop.after_tries.values())
+    calls_a_model = {
+        "plan": "plan" in loop.cycle and not loop.plan_file,
+        "act": "act" in loop.cycle,
+        "reflect": any(action.kind == "reflect" for rule in rules for action in rule),
+        "also": loop.also,
+        "judge": any(check.kind == "skill" for check in loop.checks),
+    }
+    return [phase for phase, does in calls_a_model.items() if does]
+
+
+def _definition_lines(one: Json, folder: str) -> Iterator[str]:
+    yield f'{one["kind"]} "{one["name"]}"'
+    if one["kind"] == "loop":
+        yield from _indented(_loop_lines(one))
+        return
+    yield from _indented(_row("git", f"$ {command}") for command in one["git"])
+    for group in one.get("groups", ()):
+        for stage in group:
+            yield f'  stage "{stage["name"]}"{" (in parallel)" if len(group) > 1 else ""}'
+            yield from _indented(_indented(_loop_lines(stage)))
+    for step in one.get("steps", ()):
+        yield from _indented(_step_lines(step, folder))
+
+
+def _step_lines(step: Json, folder: str) -> Iterator[str]:
+    each, plan = step["for_each"], step["plan"]
+    yield (
+        f"run {_short(plan['path'])}"
+        + (f" for each {each['variable']} in {each['file']}" if each else "")
+        + (f" with the result of {step['result_of']}" if step["result_of"] else "")
+        + (f", working in {_short(plan['folder'])}" if plan["folder"] != folder else "")
+    )
+    if step["gate"]:
+        yield f"  {_row('gate', 'a person approves before ' + step['gate'])}"
+    for definition in plan["definitions"]:
+        yield from _indented(_definition_lines(definition, folder))
+
+
+def _loop_lines(loop: Json) -> Iterator[str]:
+    yield _row("goal", loop["goal"])
+    yield _row("cycle", ", ".join(loop["cycle"]))
+    if loop["plan_file"]:
+        yield _row("plan", f"from {loop['plan_file']}, with no model")
+    for phase in loop["phases"]:
+        yield _row(phase["phase"], f"{phase['tier']:<7} {_pair(phase)}")
+    if loop["ladder"]:
+        yield _row("ladder", " -> ".join(map(_pair, loop["ladder"])))
+    yield from (_row("check", _check(Check(**check))) for check in loop["checks"])
+    for hook in loop["hooks"]:
+        check = Check(hook["kind"], hook["text"], hook["line"], hook["times"])
+        yield _row("hook", f"{hook['point']}: {_check(check)}")
+    yield from (_row("git", f"$ {command}") for command in loop["git"])
+    yield _row("may", ", ".join(["read", *loop["allowed"]]))
+    if loop["ask_before"]:
+        yield _row("asks to", ", ".join(loop["ask_before"]))
+    yield from (_row("gate", gate) for gate in loop["gates"])
+
+
+def _check(check: Check) -> str:
+    if check.kind == "human":
+        return f'a person confirms "{check.text}"'
+    if check.kind == "skill":
+        verdict = "approves" if check.score is None else f"scores {check.score:g} or more"
+        subject = "trajectory" if check.on_trajectory else "output"
+        judges = f", by {check.judges} judges" if check.judges > 1 else ""
+        return f'the skill "{check.text}" {verdict} on the {subject}{judges}'
+    terms = ["finds nothing"] * (check.kind == "finds-nothing") + [f"{check.times} times"] * (check.times > 1)
+    return f"$ {check.text}" + (f"   ({', '.join(terms)})" if terms else "")
+
+
+def _statements(plan: Json) -> Iterator[Json]:
+    yield from plan["lines"]
+    for definition in plan["definitions"]:
+        for step in definition.get("steps", ()):
+            yield from _statements(step["plan"])
+
+
+def _pair(fields: Json) -> str:
+    return "/".join(filter(None, (fields["model"] or "host's default", fields["effort"])))
+
+
+def _row(label: str, text: str) -> str:
+    return f"{label:<8} {text}"
+
+
+def _indented(lines: Iterator[str]) -> Iterator[str]:
+    return (f"  {line}" for line in lines)
+
+
+def _short(path: str) -> str:
+    return path.removeprefix(os.getcwd() + os.sep)
