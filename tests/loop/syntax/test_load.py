@@ -63,7 +63,7 @@ def test_a_rich_file_gives_each_line_its_meaning():
     assert loop.hooks == {"after act": (Check("passes", "ruff check", 16),)}
     assert loop.on_fail == (Action("reflect", "why"), Action("plan"))
     assert loop.after_tries == {2: (Action("warn", "stuck, then lost"),)}
-    assert [line.number for line in program.lines if line.fate == "protects"] == [3, 19]
+    assert [line.number for line in program.lines if line.fate == "protects"] == [3, 10, 19]
 
 
 @pytest.mark.parametrize(
