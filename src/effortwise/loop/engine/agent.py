@@ -1,7 +1,9 @@
 """One loop's way to the model: its pairs, its permissions and its folder."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from effortwise.loop.engine.pairs import pair_of, tier_of
 from effortwise.loop.engine.prompts import Notes
@@ -14,13 +16,18 @@ from effortwise.loop.runner import Outcome, Task
 CHANGING_PHASES = ("act", "also")
 
 
+class Copy(NamedTuple):
+    folder: Path
+    variables: Mapping[str, str]
+
+
 @dataclass
 class Agent:
     session: Session
     scope: Scope
     loop: Loop
     notes: Notes
-    folder: Path  # the scope's, or a fresh copy of it
+    copy: Copy | None = None  # of a fresh attempt
     usd: float = 0.0
     _withheld: frozenset[str] | None = None
 
@@ -35,6 +42,14 @@ class Agent:
         outcome, usd = await self.session.call(loop.name, tier_of(loop, phase), task, self.scope.caps)
         self.usd += usd
         return outcome
+
+    @property
+    def folder(self) -> Path:
+        return self.copy.folder if self.copy else self.scope.folder
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        return self.copy.variables if self.copy else self.scope.variables
 
     def save(self) -> None:
         self.session.progress.save({f"notes {self.scope.address}": self.notes, "totals": self.session.totals})

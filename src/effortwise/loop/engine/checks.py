@@ -54,7 +54,9 @@ async def hook(agent: Agent, point: str) -> None:
 async def _run(agent: Agent, check: Check) -> tuple[bool, str]:
     limit, output = agent.session.options.check_timeout, ""
     for _ in range(check.times):
-        finished = await run_command(check.text, agent.folder, timeout=limit, sandbox=agent.scope.sandbox)
+        finished = await run_command(
+            check.text, agent.folder, timeout=limit, sandbox=agent.scope.sandbox, variables=agent.variables
+        )
         code, output = finished.exit_code, finished.output.strip()
         if code is None:
             return False, f"{output}\n(stopped at the time limit of {limit:g} s)"

@@ -26,7 +26,7 @@ class Cycle:
         self._needs_approval = agent.loop.approves_plan
 
     async def run(self) -> Try:
-        agent, found = self._agent, Try()
+        agent, found = self._agent, Try(changed=self._agent.notes.has_acted)
         steps = ("observe",) if agent.notes.has_acted else agent.loop.cycle
         if not agent.notes.has_acted:
             await hook(agent, "before each cycle")
@@ -108,7 +108,7 @@ async def wants_changes(agent: Agent) -> bool:
 
 
 async def fingerprint(agent: Agent) -> str:
-    return await agent.scope.workspace().fingerprint(agent.folder)
+    return await agent.scope.workspace.fingerprint(agent.folder)
 
 
 def _written_plan(agent: Agent, name: str) -> str:

@@ -15,17 +15,19 @@ from effortwise.loop.workspace import Workspace
 
 
 async def enter(session: Session, scope: Scope) -> Scope:
+    # The run's folder remembers which changes were the person's own, also across a resume.
+    workspace = Workspace(scope.program.folder, scope.git, scope.name, session.totals.folder)
     async with session.one_git_command:
-        folder = await scope.workspace().open()
-    if folder != scope.folder:
+        folder = await workspace.open()
+    if folder.resolve() != scope.folder.resolve():
         session.tell(Notice(f"Working in {folder}."))
-    return replace(scope, folder=folder)
+    return replace(scope, folder=folder, workspace=workspace, variables=workspace.variables())
 
 
 async def commit(session: Session, scope: Scope, loops: Sequence[Loop], message: str) -> None:
     await _hooks(session, scope, loops, "on commit")
     async with session.one_git_command:
-        if await (await _opened(scope)).commit(message):
+        if await scope.workspace.commit(message):
             session.tell(Notice(f"Committed: {message}"))
 
 
@@ -40,20 +42,12 @@ async def deliver(session: Session, scope: Scope, loops: Sequence[Loop], title: 
         raise Unmet("rejected", "The goal is met, but you declined the push.")
     await _hooks(session, scope, loops, "on push")
     async with session.one_git_command:
-        workspace = await _opened(scope)
-        await workspace.push()
+        await scope.workspace.push()
         session.tell(Notice("Pushed."))
         if scope.git.pull_request:
-            await workspace.pull_request(title, summary)
-            session.tell(Notice("Opened a pull request."))
-
-
-async def _opened(scope: Scope) -> Workspace:
-    workspace = scope.workspace()
-    await workspace.open()
-    return workspace
+            session.tell(Notice(f"Pull request: {await scope.workspace.pull_request(title, summary)}"))
 
 
 async def _hooks(session: Session, scope: Scope, loops: Sequence[Loop], point: str) -> None:
     for loop in loops:
-        await hook(Agent(session, scope, loop, Notes(), scope.folder), point)
+        await hook(Agent(session, scope, loop, Notes()), point)

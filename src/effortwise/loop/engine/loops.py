@@ -1,11 +1,9 @@
 """One loop or stage, from its gate to its commit."""
 
 import asyncio
-import os
-from pathlib import Path
 
 from effortwise.loop.engine import delivery, prompts
-from effortwise.loop.engine.agent import Agent
+from effortwise.loop.engine.agent import Agent, Copy
 from effortwise.loop.engine.attempts import record_attempt
 from effortwise.loop.engine.checks import first_failure, hook
 from effortwise.loop.engine.cycle import Cycle, Try, fingerprint, wants_changes
@@ -18,18 +16,19 @@ from effortwise.loop.engine.session import Session, nobody_there
 from effortwise.loop.engine.types import LoopEnded, LoopStarted, Notice, TryStarted
 from effortwise.loop.fresh import FreshTrees
 from effortwise.loop.program import Loop
-from effortwise.support.folders import state_folder
 
 
 async def run_loop(session: Session, scope: Scope, loop: Loop) -> End:
     session.tell(LoopStarted(loop.name, loop.goal))
+    if not (loop.checks or loop.approves_plan or loop.reviews_before_stopping):
+        session.tell(Notice(f'"{loop.name}" has no `done when` line, so it cannot succeed. Add one.'))
     try:
         if loop.gate and not await session.approves(f'Approve "{loop.name}" before {loop.gate}?'):
             raise Unmet("rejected", f"You did not approve {loop.gate}.")
         if loop.git:
             scope = await delivery.enter(session, scope.with_git(loop.git, loop.name))
         notes = session.progress.get(f"notes {scope.address}", prompts.Notes) or prompts.Notes()
-        end = await _work(Agent(session, scope, loop, notes, scope.folder))
+        end = await _work(Agent(session, scope, loop, notes))
         if end.is_done and loop.git:
             await delivery.deliver(session, scope, [loop], loop.name, end.summary)
         elif end.is_done and scope.git.commit in ("cycle", "story"):
@@ -51,7 +50,7 @@ async def _work(agent: Agent) -> End:
             await _finishing_passes(agent)
     except Unmet as unmet:
         end = unmet.end
-    agent.folder = agent.scope.folder
+    agent.copy = None
     try:
         await hook(agent, "on stop")
     except Unmet as unmet:
@@ -85,7 +84,7 @@ class _Tries:
         self.rungs = rungs_of(agent.loop, agent.session.options)
         self.trees: FreshTrees | None = None
         if agent.session.options.fresh and "act" in agent.loop.cycle:
-            self.trees = FreshTrees(agent.scope.folder, Path(state_folder(), "attempts", os.urandom(4).hex()))
+            self.trees = FreshTrees(agent.scope.folder, agent.session.totals.folder / agent.scope.address)
         self.recorded_usd = 0.0
 
     async def run(self) -> End:
@@ -108,7 +107,8 @@ class _Tries:
             self.session.totals.tries += 1
             self.session.progress.save({key: number, "totals": self.session.totals})
         if self.trees and is_new:
-            agent.folder = await asyncio.to_thread(self.trees.copy, f"try-{number}")
+            folder = await asyncio.to_thread(self.trees.copy, str(number))
+            agent.copy = Copy(folder, self.trees.variables(folder))
             self.session.totals.kept.append(str(agent.folder))
         found = await self.cycle.run()
         if is_new and self.loop.checks and "act" in self.loop.cycle:
@@ -171,13 +171,11 @@ class _Tries:
 
     async def _adopt(self) -> None:
         agent = self.agent
-        if self.trees and agent.folder != agent.scope.folder:
+        if self.trees and agent.copy:
             if problem := await asyncio.to_thread(self.trees.adopt, agent.folder):
-                raise Unmet(
-                    "failed", f"The attempt in {agent.folder} passed, but was not brought in. {problem}"
-                )
+                raise Unmet("failed", problem)
             self.session.totals.kept.remove(str(agent.folder))
             self.session.tell(Notice(f"Brought the passing attempt into {agent.scope.folder}."))
-            agent.folder = agent.scope.folder
+            agent.copy = None
         self.notes.has_acted = True
         agent.save()

@@ -1,5 +1,6 @@
 """Prices every request, and holds the caps."""
 
+import os
 import time
 from dataclasses import dataclass, field
 from operator import add, sub
@@ -9,6 +10,7 @@ from effortwise.loop.engine.endings import Halt
 from effortwise.loop.engine.types import TierUse
 from effortwise.loop.runner import Request
 from effortwise.pricing.prices import Prices, Tokens
+from effortwise.support.folders import state_folder
 
 _ROUNDING = 1e-9
 
@@ -35,6 +37,12 @@ class Totals:
     tiers: dict[str, TierUse] = field(default_factory=lambda: {"fast": TierUse(), "strong": TierUse()})
     tries: int = 0
     kept: list[str] = field(default_factory=list)  # the folders of failed fresh attempts
+    name: str = field(default_factory=lambda: f"{today()}-{os.urandom(4).hex()}")
+
+    @property
+    def folder(self) -> Path:
+        """The run's own files."""
+        return Path(state_folder(), "runs", self.name)
 
     @property
     def usd(self) -> float:

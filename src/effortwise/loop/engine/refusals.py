@@ -11,6 +11,7 @@ from effortwise.loop.engine.types import Options
 from effortwise.loop.program import Flow, Loop
 from effortwise.loop.runner import Runner, Task
 from effortwise.pricing.prices import Prices
+from effortwise.support.errors import InputError
 
 
 def refusals(
@@ -22,10 +23,15 @@ def refusals(
         return
     if scope.sandbox:
         yield from shell.refusals(scope.sandbox)
-    yield from scope.workspace().refusals()
+    yield from scope.workspace.refusals()
     for loop in loops_of(program):
+        try:
+            for name in filter(None, (loop.plan_file, loop.memory_file)):
+                scope.file(name)
+        except InputError as error:
+            yield str(error)
         if loop.git:
-            yield from scope.with_git(loop.git, loop.name).workspace().refusals()
+            yield from scope.with_git(loop.git, loop.name).workspace.refusals()
         for task in _tasks(loop, scope, options):
             yield from runner.refusals(task)
             model = runner.model_id(task.pair.model, task.folder) or task.pair.model

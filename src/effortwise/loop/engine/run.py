@@ -1,5 +1,6 @@
 """One run of one program: the engine's entry point."""
 
+import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,6 +42,7 @@ class Run:
                 self._take_up(progress)
                 self._end = await self._run(progress)
                 progress.clear()
+                self._tidy()
         except Halt as halt:
             self._end, self._resets_at = End(halt.outcome, halt.message), halt.resets_at
         except Exception as error:
@@ -70,6 +72,10 @@ class Run:
             self._totals, self._earlier_usd = totals, totals.usd
             self.watcher(Notice(f"Resuming an unfinished run, which has spent ${totals.usd:,.2f}."))
             self.watcher(Spent(totals.usd))
+
+    def _tidy(self) -> None:
+        if not self._totals.kept:
+            shutil.rmtree(self._totals.folder, ignore_errors=True)
 
     async def _run(self, progress: Progress) -> End:
         scope, limit = Scope.of(self.program), self.options.max_cost

@@ -1,7 +1,7 @@
 """What a file, a step or a stage takes over from whatever runs it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from effortwise.loop.engine.meter import Cap
@@ -18,6 +18,8 @@ class Scope:
     git: Git
     name: str  # for a branch or worktree that has none
     sandbox: Sandbox | None
+    workspace: Workspace  # opened by `delivery.enter`
+    variables: Mapping[str, str] = field(default_factory=dict)  # so that commands use a worktree's code
     caps: tuple[Cap, ...] = ()
     address: str = ""  # its place in the saved progress
     handoff: str = ""  # the summary of the step before
@@ -25,7 +27,8 @@ class Scope:
 
     @classmethod
     def of(cls, program: Program) -> "Scope":
-        return cls(program, program.folder, program.git, name_of(program), program.sandbox)
+        folder, git, name = program.folder, program.git, name_of(program)
+        return cls(program, folder, git, name, program.sandbox, Workspace(folder, git, name))
 
     def at(self, *parts: object) -> "Scope":
         return replace(self, address=digest(self.address, *parts))
@@ -33,20 +36,17 @@ class Scope:
     def with_git(self, git: Git, name: str) -> "Scope":
         """An inner block stays on the branch or in the worktree around it, unless it names another."""
         if git.place == "here" or (git.place == self.git.place and git.name in (None, self.git.name)):
-            return replace(self, git=replace(git, place=self.git.place, name=self.git.name))
-        return replace(self, git=git, name=name)
+            git, name = replace(git, place=self.git.place, name=self.git.name), self.name
+        return replace(self, git=git, name=name, workspace=Workspace(self.program.folder, git, name))
 
     def for_child(self, child: Program) -> "Scope":
         git = child.git
         if git == Git() and self.git.commit in ("cycle", "story"):
             git = Git(commit=self.git.commit)
         sandbox = _stricter(self.sandbox, child.sandbox)
-        return replace(
-            self.with_git(git, name_of(child)), program=child, folder=child.folder, sandbox=sandbox
+        return replace(self, program=child, folder=child.folder, sandbox=sandbox).with_git(
+            git, name_of(child)
         )
-
-    def workspace(self) -> Workspace:
-        return Workspace(self.program.folder, self.git, self.name)
 
     def file(self, name: str) -> Path:
         """A file that the program names. A new worktree lacks untracked ones, so those are found at home."""
