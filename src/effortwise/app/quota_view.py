@@ -39,7 +39,8 @@ def _host_quota(host: str, account: Account, limits: Limits, now: float) -> Host
         pressure = NOT_APPLICABLE
     states = {state.reading.window: state for state in pressure.windows}
     for name in account.windows.keys() & set(MODELS):
-        states |= {name: s for s in look(account, name, now, limits).windows if s.reading.window == name}
+        own = look(account, name, now, limits).windows
+        states |= {state.reading.window: state for state in own if state.reading.window == name}
     readings = sorted(
         (w.latest for w in account.windows.values()), key=lambda r: (not r.shared, r.length or 0)
     )
