@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from effortwise.loop.program import Check, Flow, Loop, Pipeline, Program
+from effortwise.loop.engine.pairs import phases_of, tier_of
+from effortwise.loop.engine.scope import Scope
+from effortwise.loop.program import Check, Flow, Git, Loop, Pipeline, Program, own_loops
 from effortwise.loop.workspace import commands
 from effortwise.policy.vocabulary import Pair
 from effortwise.support.text import printable
@@ -15,10 +17,23 @@ Json = dict[str, Any]
 
 
 def plan_json(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> Json:
+    return _plan(Scope.of(program), pair_of, ladder)
+
+
+def _plan(scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+    program, loops = scope.program, own_loops(scope.program)
+    git = commands(scope.git, scope.name)
+    if (
+        loops
+        and all(loop.git for loop in loops)
+        and not any(isinstance(one, Flow) for one in program.definitions)
+    ):
+        git = commands(Git(scope.git.place, scope.git.name), scope.name)  # each loop delivers its own work
     return {
         "path": str(program.path) if program.path else None,
         "folder": str(program.folder),
-        "definitions": [_definition(one, program, pair_of, ladder) for one in program.definitions],
+        "git": git,
+        "definitions": [_definition(one, scope, pair_of, ladder) for one in program.definitions],
         "lines": [
             {
                 "path": str(line.path),
@@ -34,7 +49,7 @@ def plan_json(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) ->
 
 def plan_lines(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> list[str]:
     plan = plan_json(program, pair_of, ladder)
-    lines = [f"Works in {program.folder}"]
+    lines = [f"Works in {program.folder}", *_git_lines(plan)]
     for definition in plan["definitions"]:
         lines += ["", *_definition_lines(definition, plan["folder"])]
     statements = {(line["path"], line["line"]): line for line in _statements(plan)}
@@ -47,19 +62,13 @@ def plan_lines(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -
     return [printable(line) for line in lines]
 
 
-def _definition(
-    one: Loop | Pipeline | Flow, program: Program, pair_of: PairOf, ladder: Sequence[Pair]
-) -> Json:
-    head = {"name": one.name, "line": one.line, "git": commands(program.git, one.name)}
+def _definition(one: Loop | Pipeline | Flow, scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+    head = {"name": one.name, "line": one.line}
     if isinstance(one, Pipeline):
-        groups = [[_loop(stage, pair_of, ladder) for stage in group] for group in one.groups]
+        groups = [[_loop(stage, scope, pair_of, ladder) for stage in group] for group in one.groups]
         return {"kind": "pipeline", **head, "groups": groups}
     if isinstance(one, Loop):
-        return {
-            "kind": "loop",
-            **_loop(one, pair_of, ladder),
-            "git": commands(one.git or program.git, one.name),
-        }
+        return {"kind": "loop", **_loop(one, scope, pair_of, ladder)}
     steps = [
         {
             "name": step.name,
@@ -67,14 +76,15 @@ def _definition(
             "gate": step.gate,
             "result_of": step.result_of,
             "for_each": step.each and {"variable": step.each[0], "file": step.each[1]},
-            "plan": plan_json(step.program, pair_of, ladder),
+            "plan": _plan(scope.for_child(step.program), pair_of, ladder),
         }
         for step in one.steps
     ]
     return {"kind": "flow", **head, "steps": steps}
 
 
-def _loop(loop: Loop, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+def _loop(loop: Loop, scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+    own = scope.with_git(loop.git, loop.name) if loop.git else None
     gates = {
         f"a person approves before {loop.gate}": loop.gate,
         "a person approves the plan": loop.approves_plan,
@@ -86,8 +96,8 @@ def _loop(loop: Loop, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
         "goal": loop.goal,
         "cycle": list(loop.cycle),
         "phases": [
-            {"phase": phase, "tier": loop.models.phases[phase], **pair_of(loop, phase)._asdict()}
-            for phase in _phases(loop)
+            {"phase": phase, "tier": tier_of(loop, phase), **pair_of(loop, phase)._asdict()}
+            for phase in phases_of(loop)
         ],
         "plan_file": loop.plan_file,
         "ladder": [rung._asdict() for rung in ladder or loop.models.ladder] if "act" in loop.cycle else [],
@@ -95,23 +105,15 @@ def _loop(loop: Loop, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
         "hooks": [
             {"point": point, **vars(check)} for point, checks in loop.hooks.items() for check in checks
         ],
-        "git": commands(loop.git, loop.name) if loop.git else [],
+        "git": commands(own.git, own.name) if own else [],
         "allowed": sorted(loop.allowed),
         "ask_before": sorted(loop.ask_before),
         "gates": [gate for gate, applies in gates.items() if applies],
     }
 
 
-def _phases(loop: Loop) -> list[str]:
-    rules = (loop.on_fail, loop.on_pass, loop.on_blocked, *loop.after_tries.values())
-    calls_a_model = {
-        "plan": "plan" in loop.cycle and not loop.plan_file,
-        "act": "act" in loop.cycle,
-        "reflect": any(action.kind == "reflect" for rule in rules for action in rule),
-        "also": loop.also,
-        "judge": any(check.kind == "skill" for check in loop.checks),
-    }
-    return [phase for phase, does in calls_a_model.items() if does]
+def _git_lines(part: Json) -> Iterator[str]:
+    return (_row("git", f"$ {command}") for command in part["git"])
 
 
 def _definition_lines(one: Json, folder: str) -> Iterator[str]:
@@ -119,7 +121,6 @@ def _definition_lines(one: Json, folder: str) -> Iterator[str]:
     if one["kind"] == "loop":
         yield from _indented(_loop_lines(one))
         return
-    yield from _indented(_row("git", f"$ {command}") for command in one["git"])
     for group in one.get("groups", ()):
         for stage in group:
             yield f'  stage "{stage["name"]}"{" (in parallel)" if len(group) > 1 else ""}'
@@ -138,6 +139,7 @@ def _step_lines(step: Json, folder: str) -> Iterator[str]:
     )
     if step["gate"]:
         yield f"  {_row('gate', 'a person approves before ' + step['gate'])}"
+    yield from _indented(_git_lines(plan))
     for definition in plan["definitions"]:
         yield from _indented(_definition_lines(definition, folder))
 
@@ -155,7 +157,7 @@ def _loop_lines(loop: Json) -> Iterator[str]:
     for hook in loop["hooks"]:
         check = Check(hook["kind"], hook["text"], hook["line"], hook["times"])
         yield _row("hook", f"{hook['point']}: {_check(check)}")
-    yield from (_row("git", f"$ {command}") for command in loop["git"])
+    yield from _git_lines(loop)
     yield _row("may", ", ".join(["read", *loop["allowed"]]))
     if loop["ask_before"]:
         yield _row("asks to", ", ".join(loop["ask_before"]))

@@ -128,6 +128,20 @@ def test_a_flows_file_inherits_models_and_cannot_loosen_the_sandbox():
     assert (step.program.sandbox.no_network, step.program.sandbox.egress) == (True, ())
 
 
+def test_a_shared_config_does_not_make_each_step_push_or_undo_the_flows_cap():
+    Path("loop.config").write_text('git:\n  push\nobserve:\n  stop and warn if cost exceeds "$1"\n')
+    program = load('observe:\n  stop and warn if cost exceeds "$9"\nflow:\n  run "a.loop"\n', a=LOOP)
+    child = program.definitions[0].steps[0].program
+    assert (program.git.push, program.max_cost, child.git.push, child.max_cost) == (True, 9, False, None)
+
+
+def test_a_commit_hook_is_warned_of_only_if_nothing_commits():
+    hooked = f"{LOOP}  hooks:\n    on commit: true\n"
+    flow = load('git:\n  commit each story\nflow:\n  run "a.loop"\n', a=hooked)
+    assert flow.definitions[0].steps[0].program.lines[-1].fate == "honoured"
+    assert load(hooked).lines[-1].fate == "warned"
+
+
 def test_flows_that_multiply_are_refused():
     files = {f"f{n}": "flow:\n" + f'  run "f{n + 1}.loop"\n' * 10 for n in range(9)}
     with pytest.raises(InputError, match="limit of 2,000 files"):
@@ -246,3 +260,8 @@ def test_every_public_file_loads_with_every_statement_accounted_for(shared_data)
     for path in paths:
         lines = [line for line in load_program(path).lines if line.path == path and line.note]
         assert [line.number for line in lines] == statement_numbers(path)
+
+
+def test_asking_may_come_before_allowing():
+    loop = loop_of(f"{LOOP}  ask me before deploying, but allow edits automatically\n")
+    assert (loop.ask_before, loop.allowed) == ({"deploy"}, {"edit"})

@@ -9,6 +9,7 @@ from effortwise.app.lint.findings import ERROR, WARNING, Finding, Result, Settin
 from effortwise.app.lint.values import Complaint, model_complaints
 from effortwise.loop.program import Flow, Line, Models, own_loops
 from effortwise.loop.syntax.load import CONFIG_NAMES, load_config, load_program
+from effortwise.loop.syntax.outline import quoted
 from effortwise.policy.vocabulary import MODELS, Pair, family, model_above, same_model
 from effortwise.support.errors import InputError
 
@@ -52,7 +53,7 @@ def _loop_complaints(path: Path) -> Iterator[tuple[int, Complaint]]:
 def _line_complaints(lines: Sequence[Line]) -> Iterator[tuple[int, Complaint]]:
     for line in lines:
         if line.fate == "warned":
-            yield line.number, (line.rule, WARNING, f"`{line.text[:60]}`: {line.note}")
+            yield line.number, (line.rule, WARNING, f"{quoted(line.text)}: {line.note}")
         for choice in line.sets.values():
             pairs = [choice] if isinstance(choice, Pair) else [] if isinstance(choice, str) else choice
             for model in filter(None, (pair.model for pair in pairs)):

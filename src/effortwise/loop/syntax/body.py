@@ -61,6 +61,7 @@ class Defaults:
     git: Git
     cycle: tuple[str, ...]
     rigorous: bool
+    caller_commits: bool
 
 
 @dataclass
@@ -105,7 +106,7 @@ def read_loop(head: Statement, name: str, defaults: Defaults) -> Loop:
         **draft.fields,
     )
     loop = _with_rigor(loop) if defaults.rigorous else loop
-    warn_of_dead_lines(loop, head, draft.taken)
+    warn_of_dead_lines(loop, head, draft.taken, loop.git or defaults.git, defaults.caller_commits)
     return loop
 
 
@@ -154,7 +155,7 @@ def _read_rule(line: Statement, draft: _Draft) -> None:
 
 def _read_permission(line: Statement, draft: _Draft) -> None:
     allow = line.match(r"allow (.+?) automatically(?:\s*+[,;]?\s*+(?:but |and )?ask me before (.+))?")
-    ask = line.match(r"ask me before (.+?)(?:[,;]? (?:but |and )?allow (.+) automatically)?")
+    ask = line.match(r"ask me before (?>(.+?)(?:[,;]? (?:but |and )?allow |$))(?:(.+) automatically)?")
     granted, asked = allow.groups() if allow else ask.groups()[::-1] if ask else (None, None)
     if asked:
         line.protect("a person is asked once, before the first act")

@@ -61,6 +61,8 @@ class _Caller:
     model_lines: tuple[Statement, ...] = ()
     sandbox: Sandbox | None = None
     target: Path | None = None
+    configs: tuple[Path, ...] = ()
+    commits: bool = False  # after each of its files' cycles or stages
 
     def entering(self, path: Path, line: Statement | None) -> "_Caller":
         real = os.path.realpath(path)
@@ -88,8 +90,15 @@ def _load(path: Path, caller: _Caller, asked_by: Statement | None) -> Program:
     config = _nearest_config(path, caller.reading)
     files, caller = _with_methods(own, config, path, caller)
     scopes = [config, *files]  # the widest first
+    found = tuple(line.path for line in config.statements[:1])
+    # Were a caller's config applied again, each step would push, or undo the caller's own cap.
+    unspent = files if set(found) <= set(caller.configs) else scopes
+    git = Git(**{key: value for scope in unspent for key, value in scope.git.items()})
+    caller_commits = caller.commits and git == Git()
     handed_down = replace(
         caller,
+        configs=caller.configs + found,
+        commits=caller_commits or git.commit in ("cycle", "story"),
         configured=cascade(model_lines(config.taken), caller.configured),
         model_lines=(*caller.model_lines, *(line for scope in files for line in model_lines(scope.taken))),
         sandbox=reduce(stricter, (scope.sandbox for scope in scopes), caller.sandbox),
@@ -97,9 +106,10 @@ def _load(path: Path, caller: _Caller, asked_by: Statement | None) -> Program:
     )
     defaults = Defaults(
         cascade(handed_down.model_lines, handed_down.configured),
-        Git(**{key: value for scope in scopes for key, value in scope.git.items()}),
+        git,
         _nearest(Loop.cycle, config.cycle, *(scope.cycle for scope in files[1:])),
         bool(_nearest(*(scope.rigorous for scope in scopes))),
+        caller_commits,
     )
 
     def load_child(line: Statement, name: str) -> Program:
@@ -113,10 +123,10 @@ def _load(path: Path, caller: _Caller, asked_by: Statement | None) -> Program:
         path,
         handed_down.target or path.parent,
         definitions,
-        defaults.git,
+        git,
         handed_down.sandbox,
         lines=tuple(line for scope in reversed(scopes) for line in account(scope.statements)),
-        **{key: value for scope in scopes for key, value in scope.observe.items()},
+        **{key: value for scope in unspent for key, value in scope.observe.items()},
     )
 
 
