@@ -160,3 +160,10 @@ def test_a_plan_file_costs_nothing_and_memory_carries_the_lesson(project):
     runner = ScriptedRunner()
     run(loop(memory_file="notes/memory.md"), runner)
     assert "outcome: done\n- lesson: reflect reply 1" in runner.of("plan")[0].prompt
+
+
+@pytest.mark.parametrize(("answer", "autonomy"), [(True, "fully-autonomous"), (False, "semi-auto")])
+def test_a_declined_deploy_is_not_left_to_an_autonomous_agent(answer, autonomy):
+    runner = ScriptedRunner(act=fixes_at(1))
+    run(loop(ask_before=frozenset({"deploy"})), runner, ScriptedPerson([answer]), autonomy="fully-autonomous")
+    assert runner.of("act")[0].autonomy == autonomy

@@ -70,11 +70,19 @@ def test_going_on_past_a_failed_item_is_still_not_success(project, answers, acts
 @pytest.mark.parametrize(
     ("name", "text", "items"),
     [
-        ("a.yaml", "\ufeffstories:\r\n  - a: 1.10\r\n    b: no\r\n  # next\r\n  - two\r\n  -\r\n", ["a: 1.10\nb: no", "two"]),
+        (
+            "a.yaml",
+            "\ufeffstories:\r\n  - a: 1.10\r\n    b: no\r\n  # next\r\n  - two\r\n  -\r\n",
+            ["a: 1.10\nb: no", "two"],
+        ),
         ("a.yaml", "tags: [x]\nStories: [one, {a: b}]", ["one", "{a: b}"]),
-        ("a.MD", "# Title\n## one\n```\n## code\n```\n### sub\n## two", ["## one\n```\n## code\n```\n### sub", "## two"]),
+        (
+            "a.MD",
+            "# Title\n## one\n```\n## code\n```\n### sub\n## two",
+            ["## one\n```\n## code\n```\n### sub", "## two"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_items_are_read_as_written(project, name, text, items):
     (project / name).write_bytes(text.encode())
     assert read_items(project / name, "story") == items
@@ -135,3 +143,15 @@ def test_a_child_cannot_loosen_its_callers_sandbox():
 def test_a_memory_file_outside_the_sandbox_is_refused():
     outside = program(loop(memory_file="../notes.md"), sandbox=Sandbox())
     assert any("outside the sandbox" in refusal for refusal in prepare(outside).refusals())
+
+
+@pytest.mark.parametrize(("last_check", "pushed"), [("false", False), ("true", True)])
+def test_a_stage_with_its_own_commits_does_not_push_before_the_pipeline_is_done(
+    repository, last_check, pushed
+):
+    git("init", "-q", "--bare", "../remote")
+    git("remote", "add", "origin", "../remote")
+    file = Git("branch", commit="done", push=True)
+    stages = ((quick("a", git=Git("branch", commit="cycle", push=True)),), (quick("b", last_check),))
+    run(program(Pipeline("p", stages), git=file), ScriptedRunner(act=fixes_at(9)))
+    assert ("loop/p" in git("ls-remote", "origin")) == pushed

@@ -14,6 +14,8 @@ from effortwise.loop.program import Loop
 from effortwise.loop.runner import Outcome, Task
 
 CHANGING_PHASES = ("act", "also")
+# No rule can tell these from other commands, so a higher autonomy tier would walk past the person's no.
+_ANY_COMMAND = frozenset({"migrate", "deploy"})
 
 
 class Copy(NamedTuple):
@@ -33,12 +35,14 @@ class Agent:
 
     async def call(self, phase: str, prompt: str, skill: str | None = None) -> Outcome:
         loop, options = self.loop, self.session.options
-        allowed: frozenset[str] = frozenset()
+        allowed, autonomy = frozenset[str](), options.autonomy
         if phase in CHANGING_PHASES:
             allowed = (loop.allowed | loop.ask_before) - await self.withheld()
+            if await self.withheld() & _ANY_COMMAND:
+                autonomy = "semi-auto"
         pair = pair_of(loop, phase, options, self.notes.rung)
         skills = (skill,) if skill else loop.skills
-        task = Task(phase, prompt, pair, self.folder, allowed, skills, options.autonomy, self.scope.sandbox)
+        task = Task(phase, prompt, pair, self.folder, allowed, skills, autonomy, self.scope.sandbox)
         outcome, usd = await self.session.call(loop.name, tier_of(loop, phase), task, self.scope.caps)
         self.usd += usd
         return outcome
@@ -63,5 +67,7 @@ class Agent:
                     refused.append(kind)
             if refused:
                 self.session.tell(Notice(f'"{name}" goes on without leave to {" or ".join(refused)}.'))
+            if _ANY_COMMAND.intersection(refused) and self.session.options.autonomy != "semi-auto":
+                self.session.tell(Notice(f'To hold that, "{name}" runs as semi-auto.'))
             self._withheld = frozenset(refused)
         return self._withheld

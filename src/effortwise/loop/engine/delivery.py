@@ -10,7 +10,7 @@ from effortwise.loop.engine.prompts import Notes
 from effortwise.loop.engine.scope import Scope
 from effortwise.loop.engine.session import Session
 from effortwise.loop.engine.types import Notice
-from effortwise.loop.program import Loop
+from effortwise.loop.program import Git, Loop
 from effortwise.loop.workspace import Workspace
 
 
@@ -25,16 +25,20 @@ async def enter(session: Session, scope: Scope) -> Scope:
 
 
 async def commit(session: Session, scope: Scope, loops: Sequence[Loop], message: str) -> None:
+    if scope.git.commit == "never":
+        return
     await _hooks(session, scope, loops, "on commit")
     async with session.one_git_command:
         if await scope.workspace.commit(message):
             session.tell(Notice(f"Committed: {message}"))
 
 
-async def deliver(session: Session, scope: Scope, loops: Sequence[Loop], title: str, summary: str) -> None:
-    """What follows success, for the file or loop whose `git:` block this is."""
-    if scope.git.commit != "never":
-        await commit(session, scope, loops, title)
+def publishes_with_file(loop: Loop, git: Git) -> bool:
+    """A loop's own block repeats the file's `push`, which must still wait for the whole file to succeed."""
+    return loop.git is None or replace(loop.git, commit=git.commit) == git
+
+
+async def publish(session: Session, scope: Scope, loops: Sequence[Loop], title: str, summary: str) -> None:
     if not scope.git.push and not scope.git.pull_request:
         return
     asks = any("push" in loop.ask_before for loop in loops)

@@ -24,17 +24,17 @@ async def run_loop(session: Session, scope: Scope, loop: Loop) -> End:
         session.tell(Notice(f'"{loop.name}" has no `done when` line, so it cannot succeed. Add one.'))
     try:
         if loop.gate and not await session.approves(f'Approve "{loop.name}" before {loop.gate}?'):
-            raise Unmet("rejected", f"You did not approve {loop.gate}.")
+            raise Unmet("rejected", f'You did not approve "{loop.name}".')
         if loop.git:
             scope = await delivery.enter(session, scope.with_git(loop.git, loop.name))
         notes = session.progress.get(f"notes {scope.address}", prompts.Notes) or prompts.Notes()
         end = await _work(Agent(session, scope, loop, notes))
-        if end.is_done and loop.git:
-            await delivery.deliver(session, scope, [loop], loop.name, end.summary)
-        elif end.is_done and scope.git.commit in ("cycle", "story"):
+        if end.is_done and (loop.git or scope.git.commit in ("cycle", "story")):
             await delivery.commit(
                 session, scope, [loop], ": ".join([loop.name, *scope.item.splitlines()[:1]])
             )
+        if end.is_done and not delivery.publishes_with_file(loop, scope.program.git):
+            await delivery.publish(session, scope, [loop], loop.name, end.summary)
     except Unmet as unmet:
         end = unmet.end
     session.progress.forget(f"notes {scope.address}")

@@ -32,13 +32,24 @@ async def run_program(session: Session, scope: Scope) -> End:
         if ends[-1].outcome == "rejected":
             break
     end = _together(ends)
-    loops = [loop for loop in loops_of(program) if not loop.git]
-    if end.is_done and (loops or any(isinstance(definition, Flow) for definition in program.definitions)):
-        try:
-            await delivery.deliver(session, scope, loops, name_of(program), end.summary)
-        except Unmet as unmet:
-            return unmet.end
+    try:
+        if end.is_done:
+            await _deliver(session, scope, end.summary)
+    except Unmet as unmet:
+        return unmet.end
     return end
+
+
+async def _deliver(session: Session, scope: Scope, summary: str) -> None:
+    """The file's `git:` block, for the work that no loop's own block has dealt with."""
+    program = scope.program
+    has_flow = any(isinstance(definition, Flow) for definition in program.definitions)
+    committing = [loop for loop in loops_of(program) if not loop.git]
+    publishing = [loop for loop in loops_of(program) if delivery.publishes_with_file(loop, program.git)]
+    if committing or has_flow:
+        await delivery.commit(session, scope, committing, name_of(program))
+    if publishing or has_flow:
+        await delivery.publish(session, scope, publishing, name_of(program), summary)
 
 
 class _Siblings:
@@ -103,7 +114,11 @@ async def _step(session: Session, scope: Scope, step: Step) -> tuple[End, bool]:
         runs = [replace(siblings.add(item), item=f"{item}\n\n{scope.item}".strip()) for item in items]
     version = digest(step.program)
     earlier = [session.progress.get(run.address + version, End) for run in runs]
-    if step.gate and not all(earlier) and not await session.approves(f'Approve "{step.name}" ({step.gate})?'):
+    if (
+        step.gate
+        and not all(earlier)
+        and not await session.approves(f'Approve "{step.name}" before {step.gate}?')
+    ):
         return End("rejected", f'You did not approve "{step.name}".'), False
     ends = []
     for number, (run, end) in enumerate(zip(runs, earlier, strict=True), 1):
