@@ -110,14 +110,13 @@ class Conversation:
             self._streaming = event["message"]["id"], event["message"]["model"]
             self._tally.saw(*self._streaming, event["message"].get("usage") or {})
         elif event.get("type") == "message_delta":
-            self._tally.saw(*self._streaming, event.get("usage") or {})
+            self._tally.saw(*self._streaming, event.get("usage") or {}, final=True)
 
     def _take_reply(self, message: AssistantMessage) -> None:
-        subagent = message.parent_tool_use_id is not None
-        if not subagent:
+        if not message.parent_tool_use_id:
             self._error = message.error
         if message.message_id and message.usage and message.model != "<synthetic>":
-            self._tally.saw(message.message_id, message.model, message.usage, subagent=subagent)
+            self._tally.saw(message.message_id, message.model, message.usage)
         for block in message.content:
             if isinstance(block, ToolUseBlock):
                 self._tool_calls.append(line := _described(block))

@@ -23,32 +23,37 @@ class Tally:
         self.stopped = False
         self._meter = meter
         self._requests: dict[str, Request] = {}  # by message id
-        self._unfinished: list[str] = []  # subagents' requests, whose output only the totals have
+        self._unfinished: set[str] = set()  # requests whose output only the totals have so far
         self._unseen: list[str] = []  # requests known only from the totals
 
-    def saw(self, message_id: str, model: str, usage: Json, *, subagent: bool = False) -> None:
+    def saw(self, message_id: str, model: str, usage: Json, *, final: bool = False) -> None:
         tokens = _streamed(usage)
         known = self._requests.get(message_id)
-        if known is None and subagent:
-            known = self._claim(model, tokens)
-            self._unfinished.append(message_id)
-        known = known or Request(message_id, model, Tokens())
+        if known is None:
+            known = self._claim(model, tokens) or Request(message_id, model, Tokens())
+            self._unfinished.add(message_id)
+        tokens = _larger(known.tokens, tokens)
+        if final and message_id in self._unfinished and "output_tokens" in usage:
+            self._unfinished.remove(message_id)
+            tokens = tokens._replace(output=usage["output_tokens"])  # it may have carried another's
         fast = known.fast or usage.get("speed") == "fast"
-        self._tell(message_id, replace(known, tokens=_larger(known.tokens, tokens), fast=fast))
+        self._tell(message_id, replace(known, tokens=tokens, fast=fast))
 
     def settle(self, model_usage: Mapping[str, Json]) -> None:
         """Account for whatever the client's totals have beyond the requests so far."""
         for model, usage in model_usage.items():
             mine = [key for key, r in self._requests.items() if _total_of(r.model, model_usage) == model]
-            counted = _sum(self._requests[key].tokens for key in mine)
-            rest = _excess(_totalled(usage), counted)
-            carrier = next((key for key in reversed(self._unfinished) if key in mine), None)
-            if carrier and not rest.prompt and rest.output:
-                known = self._requests[carrier]
-                self._tell(carrier, replace(known, tokens=_sum((known.tokens, rest))))
-            elif rest.prompt:
+            total, counted = _totalled(usage), _sum(self._requests[key].tokens for key in mine)
+            # The latest unfinished one, else the latest: at its own budget the client makes up a last event.
+            carrier = max(reversed(mine), key=lambda key: key in self._unfinished, default=None)
+            if total.prompt > counted.prompt:
                 self._unseen.append(key := f"side_{uuid4().hex}")
-                self._tell(key, Request(key, model, rest))
+                self._tell(key, Request(key, model, _excess(total, counted)))
+            # With a request in flight the totals are behind, and can only show that output is missing.
+            elif carrier and (total.output > counted.output or total.prompt == counted.prompt):
+                known = self._requests[carrier]
+                output = max(known.tokens.output + total.output - counted.output, 0)
+                self._tell(carrier, replace(known, tokens=known.tokens._replace(output=output)))
 
     def ask_again(self) -> None:
         """A parallel stage may have spent the rest since the meter last answered."""
@@ -56,7 +61,7 @@ class Tally:
             self._tell(*next(reversed(self._requests.items())))
 
     def _claim(self, model: str, tokens: Tokens) -> Request | None:
-        """The totals can run ahead of the stream, so a subagent's request may be counted already."""
+        """The totals can run ahead of the stream, so a request may be counted already."""
         for key in self._unseen:
             request = self._requests[key]
             if request.tokens.prompt == tokens.prompt and same_model(request.model, model):
