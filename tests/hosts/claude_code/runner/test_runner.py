@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from effortwise.hosts.claude_code.quota import account_store
+from effortwise.hosts.claude_code.rehearsal import wire
 from effortwise.hosts.claude_code.rehearsal.api import ScriptedApi
 from effortwise.hosts.claude_code.rehearsal.sandbox import MADE_UP_TOKEN
 from effortwise.hosts.claude_code.rehearsal.script import Call, Reply, Usage, limit_reached, marked, spawn
@@ -91,14 +92,23 @@ def test_the_meter_gets_all_that_was_served_subagents_included(api, task, sandbo
 )
 def test_no_request_follows_the_meters_stop(api, task, script):
     api.script = script
-    assert run(task, meter := Meter(limit=100), usd_left=100).status == "stopped"
+    outcome = run(task, meter := Meter(limit=100), usd_left=0.004)
+    assert outcome.status == "stopped"
     assert len(api.requests) == 5
     meter.assert_equals_served(api)
 
 
+def test_a_reply_at_the_output_limit_is_not_continued_past_the_stop(api, task, monkeypatch):
+    whole = wire.message_body
+    monkeypatch.setattr(wire, "message_body", lambda *given: whole(*given) | {"stop_reason": "max_tokens"})
+    api.otherwise = lambda request: time.sleep(0.3 * request.step) or "And so"
+    assert run(task, Meter(limit=20)).status == "stopped"
+    assert len(api.requests) <= 2  # one may be in flight; left alone, the client sends four
+
+
 def test_the_clients_dearer_prices_do_not_end_a_phase(api, task):
     api.script = {"main": [LOOK, LOOK, LOOK, "Finished."]}
-    outcome = run(task, meter := Meter(), usd_left=0.001)
+    outcome = run(task, meter := Meter(), phase="plan", usd_left=0.001)
     assert (outcome.status, outcome.text) == ("done", "Finished.")
     assert set(api.pairs("main")) == {"opus/low"}
     meter.assert_equals_served(api)

@@ -26,6 +26,7 @@ from effortwise.hosts.claude_code.runner import endings
 from effortwise.hosts.claude_code.runner.client import Client
 from effortwise.hosts.claude_code.runner.options import options_for
 from effortwise.hosts.claude_code.runner.tally import Tally
+from effortwise.hosts.claude_code.settings import table
 from effortwise.loop.runner import Activity, Meter, Outcome, Task
 from effortwise.quota.account import observed
 from effortwise.support.text import printable
@@ -73,6 +74,9 @@ class Conversation:
                 await client.query(prompt)
                 async for message in client.receive_response():
                     self._take(message)
+                    if self._tally.stopped and _is_cut_short(message):  # it would go on with no checkpoint
+                        await self._abandon()
+                        return
             except BaseException:
                 await self._abandon()
                 raise
@@ -138,6 +142,12 @@ class Conversation:
         if result.is_error:
             return endings.failure(result, self._error, self._resets_at)
         return Outcome("done", result.result or "")
+
+
+def _is_cut_short(message: Message) -> bool:
+    return (
+        isinstance(message, StreamEvent) and table(message.event, "delta").get("stop_reason") == "max_tokens"
+    )
 
 
 def _described(call: ToolUseBlock) -> str:

@@ -44,7 +44,9 @@ def options_for(task: Task) -> ClaudeAgentOptions:
         allowed_tools=permissions.allow,
         disallowed_tools=deny,
         strict_mcp_config=reads_only or not trusted or network.is_limited(task.sandbox),
-        max_budget_usd=task.usd_left if task.usd_left and task.usd_left > 0 else None,
+        # Only where there are no subagents. At its own budget the client cancels our checkpoints,
+        # and each running subagent then sends one more request, which nothing counts.
+        max_budget_usd=task.usd_left if reads_only and (task.usd_left or 0) > 0 else None,
         verbatim_prompts=True,  # a check's output may hold an @path, and a goal may start with a slash
         include_partial_messages=True,
         forward_subagent_text=True,
