@@ -1,7 +1,7 @@
 """What the engine needs of a host: one phase, run as one fresh conversation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -21,6 +21,7 @@ class Task:
     autonomy: str = "semi-auto"  # or automatic, or fully-autonomous
     sandbox: Sandbox | None = None
     usd_left: float | None = None  # handed down, for a host that can hold a cap itself
+    variables: Mapping[str, str] = field(default_factory=dict)  # so that its commands use a copy's code
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,17 @@ class Agent:
                 autonomy = "semi-auto"
         pair = pair_of(loop, phase, options, self.notes.rung)
         skills = (skill,) if skill else loop.skills
-        task = Task(phase, prompt, pair, self.folder, allowed, skills, autonomy, self.scope.sandbox)
+        task = Task(
+            phase,
+            prompt,
+            pair,
+            self.folder,
+            allowed,
+            skills,
+            autonomy,
+            self.scope.sandbox,
+            variables=self.variables,
+        )
         outcome, usd = await self.session.call(loop.name, tier_of(loop, phase), task, self.scope.caps)
         self.usd += usd
         return outcome

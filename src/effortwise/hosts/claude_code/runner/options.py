@@ -34,6 +34,7 @@ def options_for(task: Task) -> ClaudeAgentOptions:
         settings["env"] = {EFFORT_VARIABLE: task.pair.effort}
     return ClaudeAgentOptions(
         cwd=task.folder,
+        env=dict(task.variables),
         model=task.pair.model,
         effort=cast(EffortLevel | None, task.pair.effort),
         system_prompt=_system_prompt(task, trusted),
