@@ -153,6 +153,12 @@ def test_a_class_that_was_not_granted_stays_denied_when_another_grants_the_shell
     assert api.requests[0].reviewed == (autonomy == "automatic")
 
 
+def test_a_copys_variables_reach_the_agents_commands(api, task):
+    api.script = {"main": [bash("printenv PYTHONPATH")]}
+    run(task, allowed=frozenset({"deploy"}), variables={"PYTHONPATH": "the-copy"})
+    assert "the-copy" in api.requests[-1].tool_results[0]
+
+
 def test_edit_and_delete_reach_only_what_they_name(api, task, project, home):
     (project / "old").touch()
     api.script = {
