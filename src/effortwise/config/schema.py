@@ -107,6 +107,31 @@ CLASSIFIER = Key(
     aliases=BACKEND.aliases,
     project="no",
 )
+HOST_MODELS = Key(
+    "table",
+    "That host's models for our four tiers.",
+    fields={
+        tier: Key("text", f"The model that stands for {model}.")
+        for tier, model in zip(("fast", "balanced", "strong", "premium"), MODELS, strict=True)
+    },
+    project="no",
+)
+GLM_MODELS = Key(
+    "table",
+    "GLM's models, by slot.",
+    fields={slot: Key("text", "A GLM model's id.") for slot in ("high", "medium", "low", "fable")},
+    aliases={"opus": "high", "sonnet": "medium", "haiku": "low"},
+)
+GLM = Key(
+    "table",
+    "Where GLM is reached, and its models.",
+    fields={
+        "base_url": Key("url", "The address of the Anthropic-compatible API."),
+        "key_variable": Key("variable", "The environment variable that holds the key."),
+        "models": GLM_MODELS,
+    },
+    project="tighten",
+)
 
 KEYS = {
     "profile": PROFILE,
@@ -140,6 +165,10 @@ KEYS = {
         fields={"planner": PLAN_MODEL, "worker": PLAN_MODEL},
     ),
     "classifier": CLASSIFIER,
+    "codex": HOST_MODELS,
+    "pi": HOST_MODELS,
+    "glm": GLM,
+    "person": Key("text", "Your name on exports.", project="no"),
     "prices": Key(
         "map",
         'Prices by model id or glob, as in [prices."my-model"].',

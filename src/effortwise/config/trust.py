@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from effortwise.config.schema import KEYS
+from effortwise.policy.glm import BASE_URL, KEY_VARIABLE
 from effortwise.policy.vocabulary import INHERIT, effort_above, family, model_above
 
 _DOLLAR_LIMITS = ("workflow_usd", "session_usd")
@@ -62,8 +63,17 @@ def _tighten_never(asked: list[str], held: list[str] | None, complaints: list[st
     return asked + dropped if asked else []
 
 
+def _only_glm_models(asked: dict[str, Any], held: dict[str, Any] | None, complaints: list[str]) -> object:
+    for field, default in (("base_url", BASE_URL), ("key_variable", KEY_VARIABLE)):
+        harmless = (default, (held or {}).get(field, default).rstrip("/"))
+        if asked.get(field, default).rstrip("/") not in harmless:
+            complaints.append(f"glm.{field} is ignored: a project cannot say where a key goes, or which.")
+    return {"models": asked["models"]} if asked.get("models") else {}
+
+
 _TIGHTEN: dict[str, Callable[[Any, Any, list[str]], object]] = {
     "budget": _tighten_budget,
     "ceiling": _tighten_ceiling,
+    "glm": _only_glm_models,
     "never": _tighten_never,
 }
