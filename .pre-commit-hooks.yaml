@@ -1,7 +1,7 @@
 - id: effortwise-lint
   name: effortwise lint
-  description: Check the models and efforts in workflow scripts, agent files and policy files.
+  description: Check the models and efforts in workflow scripts, agent files, .loop files and policy files.
   entry: effortwise lint
   language: python
   require_serial: true
-  files: (^|/)(\.claude/workflows/.+\.m?js|(\.claude|plugins/[^/]+)/agents/.+\.md|effortwise\.toml|\.moai/config/sections/(llm|workflow)\.yaml)$
+  files: (^|/)(\.claude/workflows/.+\.m?js|(\.claude|plugins/[^/]+)/agents/.+\.md|[^/]+\.loop|loop\.config|effortwise\.toml|\.moai/config/sections/(llm|workflow)\.yaml)$

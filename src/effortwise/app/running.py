@@ -1,13 +1,16 @@
 """From what a person asked `run` for to a program, its options and its runner."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from effortwise.loop.program import Action, Check, Flow, Loop, Pipeline, Program
+from effortwise.config.layers import Config
+from effortwise.loop.program import Action, Check, Loop, Program
 from effortwise.loop.runner import Runner
+from effortwise.loop.syntax.load import configured
 from effortwise.support.errors import InputError
 
+HOSTS = ("claude", "codex", "pi")
 DEFAULT_CAP = 20.0
 DEFAULT_TRIES = 6
 AUTONOMY_TIERS = ("semi-auto", "automatic", "fully-autonomous")
@@ -35,29 +38,7 @@ def goal_program(goal: str, until: Sequence[str], tries: int) -> Program:
         on_fail=(Action("reflect"), Action("plan")),
         after_tries={tries: (Action("warn", f"the check still fails after {tries} tries"),)},
     )
-    return Program(None, Path.cwd(), (loop,))
-
-
-def programs_in(program: Program) -> Iterator[Program]:
-    """The program, and every one that its flows run, each file once."""
-    waiting, seen = [program], set()
-    while waiting:
-        one = waiting.pop(0)
-        if one.path not in seen:
-            seen.add(one.path)
-            yield one
-            waiting += (
-                step.program for part in one.definitions if isinstance(part, Flow) for step in part.steps
-            )
-
-
-def loops_in(program: Program) -> Iterator[Loop]:
-    for one in programs_in(program):
-        for part in one.definitions:
-            if isinstance(part, Loop):
-                yield part
-            elif isinstance(part, Pipeline):
-                yield from (stage for group in part.groups for stage in group)
+    return configured(loop, Path.cwd())
 
 
 def autonomy_of(flag: str | None) -> tuple[str, str | None]:
@@ -87,7 +68,15 @@ def autonomy_of(flag: str | None) -> tuple[str, str | None]:
     return flag, None
 
 
-def claude_runner() -> Runner:
+def runner_for(host: str, config: Config) -> Runner:
+    if host == "codex":
+        from effortwise.hosts.codex.runner import CodexRunner
+
+        return CodexRunner(config.values.get("codex", {}))
+    if host == "pi":
+        from effortwise.hosts.pi.runner import PiRunner
+
+        return PiRunner(config.values.get("pi", {}))
     from effortwise.hosts.claude_code.runner.runner import ClaudeRunner
 
     return ClaudeRunner()

@@ -25,7 +25,7 @@ _SOURCES = {"argument": "script", "pin": "pinned", "computed": "script", "host":
 @click.option("--helper", is_flag=True, help="Print a route(class, budget) function to paste into a script.")
 @json_option
 def command(paths: tuple[str, ...], fix: bool, helper: bool, as_json: bool) -> None:
-    """Check workflow scripts, agent files and policy files.
+    """Check workflow scripts, agent files, .loop files and policy files.
 
     Shows each stage's route. With no PATH, it checks this project; a folder is searched. Exits with 1 if it
     finds something.
@@ -107,7 +107,9 @@ def _stage_row(stage: Stage) -> tuple[str, ...]:
 
 def _summary(files: int, findings: list[Finding], fix: bool) -> str:
     if not files:
-        return "Found no workflow script, agent file or policy file. Name one: effortwise lint PATH"
+        return (
+            "Found no workflow script, agent file, .loop file or policy file. Name one: effortwise lint PATH"
+        )
     summary = f"{_count(len(findings), 'finding') if findings else 'No findings'} in {_count(files, 'file')}."
     fixable = sum(finding.fixable for finding in findings)
     return f"{summary} Add --fix to correct {fixable} of them." if fixable and not fix else summary

@@ -10,7 +10,7 @@ import click
 from effortwise.app import running
 from effortwise.cli.output import json_option, print_json, warn
 from effortwise.loop.engine.types import Options
-from effortwise.loop.program import Loop, Program
+from effortwise.loop.program import MAX_TRIES, Loop, Program, all_loops, programs_in
 from effortwise.policy.vocabulary import Pair
 from effortwise.support.errors import InputError
 
@@ -24,8 +24,12 @@ INTERRUPTED = 130
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--goal", help="What to achieve, with no file.")
 @click.option("--until", metavar="COMMAND", multiple=True, help="With --goal: the check that must pass.")
+@click.option("--tries", type=click.IntRange(1, MAX_TRIES), help="With --goal: the most tries. [default: 6]")
 @click.option(
-    "--tries", type=click.IntRange(1, 25), default=running.DEFAULT_TRIES, help="With --goal: the most tries."
+    "--host",
+    type=click.Choice(running.HOSTS, case_sensitive=False),
+    default="claude",
+    help="The agent to run.",
 )
 @click.option("--model", metavar="MODEL[/EFFORT]", help="One pair for every phase.")
 @click.option("--max-cost", metavar="USD", help=f"The cap, or none. [default: {running.DEFAULT_CAP:.0f}]")
@@ -51,7 +55,8 @@ def command(
     file: Path | None,
     goal: str | None,
     until: tuple[str, ...],
-    tries: int,
+    tries: int | None,
+    host: str,
     model: str | None,
     max_cost: str | None,
     ladder: str | None,
@@ -88,16 +93,20 @@ def command(
     )
     if lowered:
         warn(lowered)
-    _run(program, options, dry_run, as_json)
+    if model and ladder:
+        warn("--model is above --ladder, so what it names holds on every rung.")
+    _run(program, options, host, dry_run, as_json)
 
 
-def _program(file: Path | None, goal: str | None, until: tuple[str, ...], tries: int) -> Program:
+def _program(file: Path | None, goal: str | None, until: tuple[str, ...], tries: int | None) -> Program:
     from effortwise.loop.syntax.load import load_program
 
+    if file and tries:
+        raise InputError("--tries goes with --goal. In a file, write: after N tries: stop")
     if file and not goal and not until:
         return load_program(file)
     if not file and goal and goal.strip() and until and all(map(str.strip, until)):
-        return running.goal_program(goal, until, tries)
+        return running.goal_program(goal, until, tries or running.DEFAULT_TRIES)
     raise InputError(
         'give a .loop file, or both --goal and --until, as in: --goal "Fix it" --until "pytest -q"'
     )
@@ -117,24 +126,31 @@ def _cap(text: str | None, program: Program) -> float | None:
     raise InputError(f'--max-cost takes dollars above 0, such as 5 or 2.50, or "none"; not "{text}".')
 
 
-def _run(program: Program, options: Options, dry_run: bool, as_json: bool) -> None:
+def _run(program: Program, options: Options, host: str, dry_run: bool, as_json: bool) -> None:
     from effortwise.cli import run_view
     from effortwise.config.layers import load
     from effortwise.loop.engine.run import Run
     from effortwise.pricing.prices import Prices
 
     view = run_view.LiveView(options.max_cost)
-    prices = Prices(load(str(program.folder)).prices)
-    run = Run(program, options, running.claude_runner(), prices, run_view.TerminalPerson(view), view)
+    config = load(str(program.folder))
+    run = Run(
+        program,
+        options,
+        running.runner_for(host, config),
+        Prices(config.prices),
+        run_view.TerminalPerson(view),
+        view,
+    )
     refusals = run.refusals()
     if dry_run:
         return _show_plan(program, options, refusals, as_json)
-    for line in dict.fromkeys(line for one in running.programs_in(program) for line in one.lines):
+    for line in dict.fromkeys(line for one in programs_in(program) for line in one.lines):
         if line.fate == "warned":
             warn(f"{line.path}:{line.number}: {line.note}")
     if refusals:
         raise InputError("nothing was run.\n" + "\n".join(refusals))
-    run_view.show_opening(list(running.loops_in(program)), options, program.folder)
+    run_view.show_opening(all_loops(program), options, program.folder)
     try:
         _execute(run)
     finally:  # what was spent is shown whatever happens

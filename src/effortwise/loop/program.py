@@ -156,3 +156,17 @@ def own_loops(program: Program) -> list[Loop]:
         elif isinstance(definition, Loop):
             loops.append(definition)
     return loops
+
+
+def programs_in(program: Program) -> list[Program]:
+    """The program, and every one that its flows run, each file once."""
+    found = {program.path: program}
+    for flow in program.definitions:
+        for step in flow.steps if isinstance(flow, Flow) else ():
+            if step.program.path not in found:
+                found |= {child.path: child for child in programs_in(step.program)}
+    return list(found.values())
+
+
+def all_loops(program: Program) -> list[Loop]:
+    return [loop for one in programs_in(program) for loop in own_loops(one)]

@@ -7,13 +7,14 @@ import os
 import re
 import shlex
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from effortwise.loop import dependencies, tree
 from effortwise.loop.program import Git
 from effortwise.loop.repository import ask, call, current_branch, entries, git, top_of
 from effortwise.support.errors import InputError
-from effortwise.support.files import write_atomically
+from effortwise.support.files import read_text, write_atomically
 from effortwise.support.folders import state_folder
 
 PROTECTED = ("main", "master")
@@ -120,13 +121,28 @@ class Workspace:
         if saved and saved.exists():
             return dict(json.loads(saved.read_bytes())["changes"])
         changes = {name: _state(self._top / name) for name in _changed(self._top)}
+        left = json.loads(read_text(self._leftovers_file(), 64 << 20) or "{}").get("changes", {})
+        changes = {name: state for name, state in changes.items() if name not in left or left[name] != state}
         if saved:
             write_atomically(saved, json.dumps({"version": 1, "changes": changes}))
         return changes
 
-    def _commit(self, message: str) -> bool:
+    def remember_leftovers(self) -> None:
+        """Work that a run leaves uncommitted is still the loop's in the next run, and not the person's."""
+        if self._theirs is not None and self._settings.commit != "never":
+            with suppress(InputError):
+                changes = {name: _state(self._top / name) for name in self._ours()}
+                write_atomically(self._leftovers_file(), json.dumps({"version": 1, "changes": changes}))
+
+    def _leftovers_file(self) -> Path:
+        return Path(state_folder(), "runs", f"leftovers-{_key(self._top, self._name)}.json")
+
+    def _ours(self) -> list[str]:
         top, theirs = self._top, self._theirs or {}
-        ours = [name for name in _changed(top) if name not in theirs or theirs[name] != _state(top / name)]
+        return [name for name in _changed(top) if name not in theirs or theirs[name] != _state(top / name)]
+
+    def _commit(self, message: str) -> bool:
+        top, ours = self._top, self._ours()
         if not ours:
             return False
         git(

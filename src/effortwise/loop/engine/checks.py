@@ -46,6 +46,11 @@ async def first_failure(agent: Agent, checks: Iterable[Check]) -> Failure | None
     return None
 
 
+async def failing_command(agent: Agent) -> Failure | None:
+    """Whether the goal still holds, as far as that is free to find out."""
+    return await first_failure(agent, [c for c in agent.loop.checks if c.kind in ("passes", "finds-nothing")])
+
+
 async def hook(agent: Agent, point: str) -> None:
     if failure := await first_failure(agent, agent.loop.hooks.get(point, ())):
         raise Unmet("failed", f'The "{point}" hook failed: {failure.check}.')

@@ -5,17 +5,17 @@ import asyncio
 from effortwise.loop.engine import delivery, prompts
 from effortwise.loop.engine.agent import Agent, Copy
 from effortwise.loop.engine.attempts import record_attempt
-from effortwise.loop.engine.checks import first_failure, hook
+from effortwise.loop.engine.checks import failing_command, first_failure, hook
 from effortwise.loop.engine.cycle import Cycle, Try, fingerprint, wants_changes
 from effortwise.loop.engine.endings import End, Unmet
 from effortwise.loop.engine.memory import remember
 from effortwise.loop.engine.pairs import rungs_of
-from effortwise.loop.engine.rules import MAX_TRIES, Rule, rule_after
+from effortwise.loop.engine.rules import Rule, rule_after
 from effortwise.loop.engine.scope import Scope
 from effortwise.loop.engine.session import Session, nobody_there
 from effortwise.loop.engine.types import LoopEnded, LoopStarted, Notice, TryStarted
 from effortwise.loop.fresh import FreshTrees
-from effortwise.loop.program import Loop
+from effortwise.loop.program import MAX_TRIES, Loop
 
 
 async def run_loop(session: Session, scope: Scope, loop: Loop) -> End:
@@ -174,8 +174,10 @@ class _Tries:
         if self.trees and agent.copy:
             if problem := await asyncio.to_thread(self.trees.adopt, agent.folder):
                 raise Unmet("failed", problem)
-            self.session.totals.kept.remove(str(agent.folder))
+            attempt, agent.copy = agent.folder, None
             self.session.tell(Notice(f"Brought the passing attempt into {agent.scope.folder}."))
-            agent.copy = None
+            if failure := await failing_command(agent):  # ignored files, such as a build, stay in the copy
+                raise Unmet("failed", f"It passed in {attempt}, but not in your tree: {failure.check}.")
+            self.session.totals.kept.remove(str(attempt))
         self.notes.has_acted = True
         agent.save()

@@ -6,21 +6,31 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from effortwise.loop.engine import delivery
+from effortwise.loop.engine.agent import Agent
+from effortwise.loop.engine.checks import failing_command
 from effortwise.loop.engine.endings import End, Unmet
 from effortwise.loop.engine.items import read_items
 from effortwise.loop.engine.loops import run_loop
 from effortwise.loop.engine.meter import Cap
 from effortwise.loop.engine.progress import digest
-from effortwise.loop.engine.prompts import shorten
-from effortwise.loop.engine.scope import Scope, loops_of, name_of
+from effortwise.loop.engine.prompts import Notes, shorten
+from effortwise.loop.engine.scope import Scope, name_of
 from effortwise.loop.engine.session import Session
 from effortwise.loop.engine.types import Notice
-from effortwise.loop.program import Flow, Loop, Pipeline, Step
+from effortwise.loop.program import Flow, Loop, Pipeline, Step, own_loops, programs_in
 
 
 async def run_program(session: Session, scope: Scope) -> End:
     """A file's definitions are independent: all run, unless the person said no."""
-    scope, program = await delivery.enter(session, scope), scope.program
+    scope = await delivery.enter(session, scope)
+    try:
+        return await _run_definitions(session, scope)
+    finally:
+        scope.workspace.remember_leftovers()
+
+
+async def _run_definitions(session: Session, scope: Scope) -> End:
+    program = scope.program
     siblings, ends = _Siblings(scope), []
     for definition in program.definitions:
         if isinstance(definition, Loop):
@@ -44,8 +54,12 @@ async def _deliver(session: Session, scope: Scope, summary: str) -> None:
     """The file's `git:` block, for the work that no loop's own block has dealt with."""
     program = scope.program
     has_flow = any(isinstance(definition, Flow) for definition in program.definitions)
-    committing = [loop for loop in loops_of(program) if not loop.git]
-    publishing = [loop for loop in loops_of(program) if delivery.publishes_with_file(loop, program.git)]
+    committing = [loop for loop in own_loops(program) if not loop.git]
+    publishing = [loop for loop in own_loops(program) if delivery.publishes_with_file(loop, program.git)]
+    # What a flow's files made goes out with the flow, so their hooks and their questions before a push hold.
+    for child in programs_in(program)[1:]:
+        committing += (loop for loop in own_loops(child) if not loop.git and child.git.commit == "never")
+        publishing += own_loops(child)
     if committing or has_flow:
         await delivery.commit(session, scope, committing, name_of(program))
     if publishing or has_flow:
@@ -64,7 +78,10 @@ class _Siblings:
 
 
 async def _stage(session: Session, scope: Scope, loop: Loop) -> End:
-    if earlier := session.progress.get(scope.address, End):
+    earlier = session.progress.get(scope.address, End)
+    if earlier and not (
+        session.tree_has_changed and await failing_command(Agent(session, scope, loop, Notes()))
+    ):
         session.tell(Notice(f'"{loop.name}" was finished earlier.'))
         return earlier
     end = await run_loop(session, scope, loop)
@@ -113,7 +130,10 @@ async def _step(session: Session, scope: Scope, step: Step) -> tuple[End, bool]:
         items = read_items(scope.file(file), variable)
         runs = [replace(siblings.add(item), item=f"{item}\n\n{scope.item}".strip()) for item in items]
     version = digest(step.program)
-    earlier = [session.progress.get(run.address + version, End) for run in runs]
+    # Where the tree has changed, each stage inside says for itself whether it is still done.
+    earlier = [
+        None if session.tree_has_changed else session.progress.get(run.address + version, End) for run in runs
+    ]
     if (
         step.gate
         and not all(earlier)

@@ -6,9 +6,9 @@ from effortwise.loop import shell
 from effortwise.loop.engine.agent import CHANGING_PHASES
 from effortwise.loop.engine.meter import today, unpriced
 from effortwise.loop.engine.pairs import pair_of, phases_of, rungs_of
-from effortwise.loop.engine.scope import Scope, loops_of
+from effortwise.loop.engine.scope import Scope
 from effortwise.loop.engine.types import Options
-from effortwise.loop.program import Flow, Loop
+from effortwise.loop.program import Flow, Git, Loop, own_loops
 from effortwise.loop.runner import Runner, Task
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
@@ -24,7 +24,18 @@ def refusals(
     if scope.sandbox:
         yield from shell.refusals(scope.sandbox)
     yield from scope.workspace.refusals()
-    for loop in loops_of(program):
+    held_back = [loop for loop in own_loops(program) if loop.git and loop.git.commit == "never"]
+    held_back = [
+        loop
+        for loop in held_back
+        if scope.with_git(loop.git or Git(), loop.name).git.place == scope.git.place
+    ]
+    if held_back and scope.git.commit != "never" and len(held_back) < len(own_loops(program)):
+        yield (
+            f'{program.path}:{held_back[0].line}: "{held_back[0].name}" must not be committed, but shares a tree with '
+            "loops that commit. Move it to a file of its own."
+        )
+    for loop in own_loops(program):
         try:
             for name in filter(None, (loop.plan_file, loop.memory_file)):
                 scope.file(name)

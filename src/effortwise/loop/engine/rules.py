@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from effortwise.loop.engine.types import Ending
-from effortwise.loop.program import Action, Loop
+from effortwise.loop.program import MAX_TRIES, Action, Loop
 
-MAX_TRIES = 25
 _STOP = (Action("stop"),)
 
 

@@ -1,6 +1,7 @@
 """One run of one program: the engine's entry point."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from effortwise.loop.engine.session import Session
 from effortwise.loop.engine.types import Notice, Options, Person, Result, Spent, Watcher
 from effortwise.loop.program import Program
 from effortwise.loop.runner import Runner
+from effortwise.loop.tree import fingerprint
 from effortwise.pricing.prices import Prices
+from effortwise.support.errors import InputError
 
 
 @dataclass
@@ -84,4 +87,11 @@ class Run:
         session = Session(
             self.options, self.runner, self.prices, self.person, self.watcher, progress, self._totals
         )
-        return await run_program(session, scope)
+        left_as = progress.get("tree", str)
+        session.tree_has_changed = left_as is not None and left_as != fingerprint(self.program.folder)
+        try:
+            return await run_program(session, scope)
+        except BaseException:  # this run can be resumed
+            with suppress(InputError, OSError):
+                progress.save({"tree": fingerprint(self.program.folder)})
+            raise

@@ -1,12 +1,13 @@
 """What a file, a step or a stage takes over from whatever runs it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from effortwise.loop.engine.meter import Cap
 from effortwise.loop.engine.progress import digest
-from effortwise.loop.program import Git, Loop, Pipeline, Program, Sandbox
+from effortwise.loop.program import Git, Program, Sandbox
+from effortwise.loop.syntax.blocks import stricter
 from effortwise.loop.workspace import Workspace
 from effortwise.support.errors import InputError
 
@@ -43,10 +44,9 @@ class Scope:
         git = child.git
         if git == Git() and self.git.commit in ("cycle", "story"):
             git = Git(commit=self.git.commit)
-        sandbox = _stricter(self.sandbox, child.sandbox)
-        return replace(self, program=child, folder=child.folder, sandbox=sandbox).with_git(
-            git, name_of(child)
-        )
+        return replace(
+            self, program=child, folder=child.folder, sandbox=stricter(self.sandbox, child.sandbox)
+        ).with_git(git, name_of(child))
 
     def file(self, name: str) -> Path:
         """A file that the program names. A new worktree lacks untracked ones, so those are found at home."""
@@ -62,24 +62,3 @@ class Scope:
 def name_of(program: Program) -> str:
     named = (definition.name for definition in program.definitions if definition.name)
     return next(named, program.path.stem if program.path else "goal")
-
-
-def loops_of(program: Program) -> Iterator[Loop]:
-    """Its own loops and stages, without those of the files that it runs."""
-    for definition in program.definitions:
-        if isinstance(definition, Loop):
-            yield definition
-        elif isinstance(definition, Pipeline):
-            for group in definition.groups:
-                yield from group
-
-
-def _stricter(outer: Sandbox | None, inner: Sandbox | None) -> Sandbox | None:
-    if not outer or not inner:
-        return outer or inner
-    limits = [box for box in (outer, inner) if box.no_network or box.egress]
-    egress = tuple(host for host in limits[0].egress if host in limits[-1].egress) if limits else ()
-    no_network = bool(limits) and not egress
-    return Sandbox(
-        no_network, egress, outer.caps + inner.caps, outer.unreachable + inner.unreachable, inner.line
-    )

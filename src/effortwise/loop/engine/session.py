@@ -34,6 +34,7 @@ class Session:
     totals: Totals
     one_question: asyncio.Lock = field(default_factory=asyncio.Lock)
     one_git_command: asyncio.Lock = field(default_factory=asyncio.Lock)
+    tree_has_changed: bool = False  # since the run that this one resumes
     halt: Halt | None = None  # stops parallel stages too
 
     async def call(self, loop: str, tier: str, task: Task, caps: tuple[Cap, ...]) -> tuple[Outcome, float]:

@@ -16,7 +16,7 @@ from effortwise.loop.syntax.scope import Scope, read_scope
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
 
-__all__ = ["CONFIG_NAMES", "load_config", "load_program", "parse_pair"]
+__all__ = ["CONFIG_NAMES", "configured", "load_config", "load_program", "parse_pair"]
 
 CONFIG_NAMES = ("loop.config", ".looprc")
 MAX_DEPTH = 16
@@ -76,6 +76,13 @@ class _Caller:
 
 def load_program(path: str | os.PathLike[str]) -> Program:
     return _load(Path(os.path.abspath(path)), _Caller(), None)
+
+
+def configured(loop: Loop, folder: Path) -> Program:
+    """A loop with no file, under the models, the sandbox and the cap of the nearest loop.config."""
+    config = _nearest_config(folder / "goal", _Reading())
+    loop = replace(loop, models=cascade(model_lines(config.taken), Models()))
+    return Program(None, folder, (loop,), sandbox=config.sandbox, **config.observe)
 
 
 def load_config(path: str | os.PathLike[str]) -> tuple[Models, tuple[Line, ...]]:
