@@ -136,7 +136,7 @@ class TerminalPerson:
                 value: T | None = read()
             except click.Abort:
                 value = None
-            loop.call_soon_threadsafe(lambda: answer.done() or answer.set_result(value))
+            loop.call_soon_threadsafe(lambda: None if answer.done() else answer.set_result(value))
 
         # Not the loop's executor, which Ctrl-C would wait for.
         threading.Thread(target=wait_for_answer, daemon=True).start()
