@@ -24,7 +24,8 @@ _GIT_FORMS = (
 )
 _OBSERVE_FORMS = ('stop and warn if cost exceeds "$5"', "meter tokens and cost", "trace every cycle")
 _SANDBOX_FORMS = ("no network access", 'allow egress to "HOST" only', "cap time at 10m", "cannot reach X")
-_DOLLARS = r"(?:US)?\$?\s*+([0-9]{1,9}(?:\.[0-9]+)?|[0-9]{1,3}(?:,[0-9]{3}){1,2}(?:\.[0-9]+)?|\.[0-9]+)\s*+(?:USD|dollars?|\$)?"
+_AMOUNT = r"[0-9]{1,9}(?:\.[0-9]+)?|[0-9]{1,3}(?:,[0-9]{3}){1,2}(?:\.[0-9]+)?|\.[0-9]+"
+_DOLLARS = rf"(?:US)?\$?\s*+({_AMOUNT})\s*+(?:USD|dollars?|\$)?"
 
 
 def read_git(block: Statement, taken: dict[str, Statement]) -> dict[str, Any]:
