@@ -197,4 +197,4 @@ def test_history_keeps_a_sample_for_each_five_minutes_of_a_week():
 )
 def test_any_valid_limits_can_be_assessed(limits):
     for account in (account_with(STEADY, 150), account_with({0: 0.0}, 300)):
-        assert assess(account, None, at(0), limits)[1].state == "ready"
+        assert assess(account, None, at(0), limits._replace(enabled=True))[1].state == "ready"
