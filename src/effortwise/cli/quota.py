@@ -89,7 +89,7 @@ def _show_host(quota: HostQuota, now: float) -> None:
 
 
 def _show_window(reading: Reading, state: WindowState | None, name_width: int, now: float) -> None:
-    size = max(min(_columns() - name_width - 36, 24), 6)
+    size = max(min(_columns() - name_width - 39, 24), 6)
     filled = round(min(reading.used, 1) * size)
     color = COLORS[PRESSURES[state.standing.tier]] if state else None
     bar = _style("█" * filled, color) + "░" * (size - filled)
