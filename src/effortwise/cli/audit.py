@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING
 
 import click
 
-from effortwise.app.audit.views import VIEWS
+from effortwise.app.audit.views import PERSON, VIEWS
 from effortwise.cli.output import json_option, print_json, warn
 from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
 if TYPE_CHECKING:
     from effortwise.app.audit.report import Report
+    from effortwise.app.audit.time_range import TimeRange
 
 
 @click.command("audit")
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option(
     "--by",
-    type=click.Choice(VIEWS, case_sensitive=False),
+    type=click.Choice([*VIEWS, PERSON], case_sensitive=False),
     metavar="KEY",
-    help=f"Print one view whole: {', '.join(VIEWS)}.",
+    help=f"Print one view whole: {', '.join(VIEWS)}; for exports, {PERSON}.",
 )
 @click.option("--since", metavar="WHEN", help='2026-03-31, "2026-03-31 14:00", today, 12h, 7d or 4w.')
 @click.option("--until", metavar="WHEN", help="The same. A date includes its whole day.")
@@ -30,6 +31,10 @@ if TYPE_CHECKING:
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the view's rows as CSV.")
 @click.option("--html", metavar="FILE", help="Also write a page with charts and every view.")
+@click.option("--export", metavar="FILE", help="Write daily sums to share with a team; - prints them.")
+@click.option(
+    "--person", metavar="NAME", help="Your name in the export, if not `person` in your policy file."
+)
 def command(
     *,
     paths: tuple[str, ...],
@@ -40,33 +45,49 @@ def command(
     as_json: bool,
     as_csv: bool,
     html: str | None,
+    export: str | None,
+    person: str | None,
 ) -> None:
     """Show what ran, what it cost and what to change.
 
     Reads the logs of Claude Code, Codex and pi from where they keep them, or only those under each PATH.
-    It needs no setup, and sends nothing anywhere.
+    It needs no setup, and sends nothing anywhere. A PATH may instead hold a team's exports.
 
     \b
     Example:
       effortwise audit
       effortwise audit --by model --since 7d
       effortwise audit --html audit.html
+      effortwise audit --export me.csv --person "My Name"
+      effortwise audit exports/ --by person
     """
-    from effortwise.app.audit.history import read_history
-    from effortwise.app.audit.report import WARNINGS, build_report, usable_config
+    from effortwise.app.audit.export_format import find_exports
+    from effortwise.app.audit.report import WARNINGS
     from effortwise.app.audit.time_range import time_range
-    from effortwise.cli.scan_progress import scan_progress
+    from effortwise.app.audit.whole_days import whole_days
 
     if as_json and as_csv:
         raise InputError("--json and --csv both print the report. Give one of them.")
     if html is not None:
         _check_page_name(html)
-    period = time_range(since, until, tz)
-    with scan_progress() as progress:
-        history = read_history(
-            paths, since=period.since, until=period.until, zone=period.zone, progress=progress
-        )
-    report = build_report(history, usable_config(os.getcwd()), period, by or "agent", all_views=bool(html))
+    found = find_exports(paths)
+    if export is not None:
+        from effortwise.cli.audit_export import write_export
+
+        if by or as_json or as_csv or html or found.exports:
+            raise InputError(
+                "--export writes one fixed table from raw logs. Give it no --by, --json, --csv, --html or exports."
+            )
+        write_export(export, person, paths, whole_days(since, until, tz))
+        return
+    if person is not None:
+        raise InputError("--person names you in an export. Add --export FILE, or use --by person.")
+    if found.exports:
+        from effortwise.app.audit.team_report import team_report
+
+        report = team_report(found, whole_days(since, until, tz), by or PERSON, all_views=bool(html))
+    else:
+        report = _report_of_logs(paths, time_range(since, until, tz), by or "agent", all_views=bool(html))
     for note in report["notes"]:
         if note["kind"] in WARNINGS:
             warn(note["text"])
@@ -82,6 +103,23 @@ def command(
         _print_nothing_found(report, paths)
     if html:
         click.echo(printable(f"Wrote {html}"), err=True)
+
+
+def _report_of_logs(paths: tuple[str, ...], period: "TimeRange", by: str, *, all_views: bool) -> "Report":
+    from effortwise.app.audit.history import read_history
+    from effortwise.app.audit.report import build_report, usable_config
+    from effortwise.cli.scan_progress import scan_progress
+
+    if by == PERSON:
+        raise InputError(
+            "--by person needs exports, and none was found. Each person writes one with --export FILE; "
+            "then give their folder as PATH."
+        )
+    with scan_progress() as progress:
+        history = read_history(
+            paths, since=period.since, until=period.until, zone=period.zone, progress=progress
+        )
+    return build_report(history, usable_config(os.getcwd()), period, by, all_views=all_views)
 
 
 def _check_page_name(path: str) -> None:

@@ -24,9 +24,7 @@ def summary(report: Report, width: int) -> list[str]:
             "",
             *table(report["by"], report["rows"][:rows], width),
             "",
-            *_labelled("Drift", _drift(report), width, 2),
-            *_findings(report, findings, width),
-            *_what_if(report, width),
+            *(_team(report, width) if "team" in report else _review(report, findings, width)),
             *_notes(report, width),
             *_labelled("More", _more(report, rows, findings), width, 2),
         ]
@@ -55,6 +53,24 @@ def _headline(report: Report, width: int) -> list[str]:
 
 def _amount(item: Report) -> str:
     return dollars(item["usd"]) + ("" if item["share"] is None else f" ({percent(item['share'])})")
+
+
+def _team(report: Report, width: int) -> list[str]:
+    team, totals = report["team"], report["totals"]
+    people = f"{team['people']:,} {'person' if team['people'] == 1 else 'people'}"
+    policies = f"{totals['policies']:,} {'policy' if totals['policies'] == 1 else 'policies'}"
+    routed = "An unknown share" if totals["routed_share"] is None else percent(totals["routed_share"])
+    text = f"{people} and {policies} in {counted(team['files'], 'export')}."
+    if totals["spawns"]:
+        text += f" {routed} of {counted(totals['spawns'], 'spawn')} routed."
+    if team["overlapping_rows"]:
+        text += " Days that were exported twice count once."
+    return _labelled("Team", text, width, 3)
+
+
+def _review(report: Report, findings: int, width: int) -> list[str]:
+    drift = _labelled("Drift", _drift(report), width, 2)
+    return [*drift, *_findings(report, findings, width), *_what_if(report, width)]
 
 
 def _drift(report: Report) -> str:
@@ -98,7 +114,7 @@ def _notes(report: Report, width: int) -> list[str]:
 
 def _more(report: Report, rows: int, findings: int) -> str:
     view = f"--by {report['by']} (all {len(report['rows']):,})" if report["rows"][rows:] else "--by model"
-    page = f"all {len(report['findings'])} findings" if report["findings"][findings:] else "charts"
+    page = f"all {len(report['findings'])} findings" if len(report["findings"] or ()) > findings else "charts"
     return f"effortwise audit {view}, or --html FILE ({page})"
 
 

@@ -14,7 +14,13 @@ TOKEN_COLUMNS = {
     "written": "cache_write_tokens",
     "cached": "cache_read_tokens",
 }
-COUNT_COLUMNS = {"unpriced": "unpriced_calls", "incomplete": "incomplete_calls", "failed": "failures"}
+COUNT_COLUMNS = {
+    "policies": "policies",
+    "spawns": "spawns",
+    "unpriced": "unpriced_calls",
+    "incomplete": "incomplete_calls",
+    "failed": "failures",
+}
 KEY_ROOM = 40  # other columns give way until a key has this much
 
 
@@ -57,8 +63,10 @@ def table(by: str, rows: Sequence[Row], width: int | None) -> list[str]:
         ["share", *(percent(row["share"]) for row in rows)],
         ["calls", *(f"{row['calls']:,}" for row in rows)],
     ]
+    if any("routed_share" in row for row in rows):
+        columns.append(["routed", *(percent(row["routed_share"]) for row in rows)])
     for title, field in COUNT_COLUMNS.items():
-        if any(row[field] for row in rows) and all(row[field] is not None for row in rows):
+        if any(row.get(field) for row in rows) and all(row.get(field) is not None for row in rows):
             columns.append([title, *(f"{row[field]:,}" for row in rows)])
     tokens = [[title, *(_short(row[field]) for row in rows)] for title, field in TOKEN_COLUMNS.items()]
     room = max(map(cells, keys))

@@ -27,7 +27,10 @@ COMMANDS = (
     "doctor",
     "frontier",
     "uninstall",
+    "rollout",
     "classifier",
+    "glm",
+    "cg",
 )
 
 

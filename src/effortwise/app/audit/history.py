@@ -67,6 +67,12 @@ def read_history(
     return History(threads, spends, files, skipped_lines, warnings, ledger, complete)
 
 
+def holds_own_logs(paths: Sequence[str]) -> bool:
+    """Whether `paths` lead to the logs that this machine's hosts write, as no path does."""
+    given, own = ([os.path.join(place, "") for place in _places(some)] for some in (paths, ()))
+    return any(one.startswith(other) or other.startswith(one) for one in given for other in own)
+
+
 def _places(paths: Sequence[str]) -> Places:
     if paths:
         return {os.path.realpath(path): READERS for path in paths}

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 Report = dict[str, Any]
 
-WARNINGS = ("policy", "ledger")  # the kinds of notes that are about our own files, not about the calls
+WARNINGS = ("policy", "ledger", "exports")  # the kinds of notes that are about files, not about the calls
 
 
 def usable_config(cwd: str) -> Config:
@@ -89,6 +89,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def incomplete_note(whole: Row) -> str:
+    count = whole["incomplete_calls"]
+    calls = f"{counted(count, 'call')} ({count / max(whole['calls'], count):.1%})"
+    return f"{calls} had no final usage, so the dollars are a lower bound."
+
+
 def _unpriced_models(rows: list[Priced]) -> list[str]:
     calls = Counter[str]()
     for row in rows:
@@ -106,9 +112,8 @@ def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) 
     notes += [("ledger", warning) for warning in history.warnings]
     if unpriced:
         notes.append(("unpriced", _unpriced_note(whole["unpriced_calls"], unpriced)))
-    if count := whole["incomplete_calls"]:
-        calls = f"{counted(count, 'call')} ({count / whole['calls']:.1%})"
-        notes.append(("incomplete", f"{calls} had no final usage, so the dollars are a lower bound."))
+    if whole["incomplete_calls"]:
+        notes.append(("incomplete", incomplete_note(whole)))
     if count := whole["failures"]:
         notes.append(("failures", f"{counted(count, 'request')} failed, as on a rate limit, at no cost."))
     if count := history.skipped_lines:

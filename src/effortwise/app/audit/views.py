@@ -11,6 +11,7 @@ from effortwise.pricing.rates import Tokens
 Row = dict[str, Any]
 
 MAIN = "main"
+PERSON = "person"  # a view that only exports have
 UNKNOWN = "unknown"  # the logs do not say
 NONE = "none"  # it does not apply, as a phase outside a workflow
 
@@ -24,11 +25,11 @@ class BySpend(NamedTuple):
     by_date: bool = False  # otherwise the dearest row comes first
 
 
-def _agent(thread: Thread) -> str:
+def agent_of(thread: Thread) -> str:
     return thread.agent or (UNKNOWN if thread.kind == "agent" else thread.kind)
 
 
-def _work_class(thread: Thread) -> str:
+def work_class_of(thread: Thread) -> str:
     return MAIN if thread.kind == MAIN else thread.work_class or "unclear"
 
 
@@ -37,10 +38,10 @@ def _outside_workflow(thread: Thread) -> str:
 
 
 VIEWS: dict[str, ByThread | BySpend] = {
-    "agent": ByThread(_agent),
+    "agent": ByThread(agent_of),
     "model": BySpend(lambda spend: spend.model or UNKNOWN),
     "effort": BySpend(lambda spend: spend.effort or UNKNOWN),
-    "class": ByThread(_work_class),
+    "class": ByThread(work_class_of),
     "workflow": ByThread(lambda thread: thread.workflow or _outside_workflow(thread)),
     "phase": ByThread(lambda thread: thread.phase or _outside_workflow(thread)),
     "session": ByThread(lambda thread: thread.session or UNKNOWN),
@@ -82,17 +83,17 @@ def grouped(
             groups[view.key(row.spend)].append(row)
         # Failures are known by thread, so they have no model, effort or day.
         table = [{"key": key, **totals(groups[key], None, whole)} for key in sorted(groups)]
-        return table if view.by_date else _dearest_first(table)
+        return table if view.by_date else dearest_first(table)
     for row in rows:
         groups[view.key(row.thread)].append(row)
     failures = defaultdict[str, int](int)
     for thread in threads:
         if thread.failures:
             failures[view.key(thread)] += thread.failures
-    return _dearest_first(
+    return dearest_first(
         {"key": key, **totals(groups[key], failures[key], whole)} for key in {*groups, *failures}
     )
 
 
-def _dearest_first(table: Iterable[Row]) -> list[Row]:
+def dearest_first(table: Iterable[Row]) -> list[Row]:
     return sorted(table, key=lambda row: (-(row["usd"] or 0), -row["calls"], row["key"]))
