@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from helpers.responses_api import responses_api
 
 from effortwise import load_policy
 from effortwise.config.locations import user_file
@@ -27,14 +28,14 @@ def pages_with(language):
 
 @pytest.mark.parametrize("page", pages_with("python"))
 def test_a_pages_python_runs_from_top_to_bottom(page, sandbox, monkeypatch):
-    for (
-        name,
-        value,
-    ) in sandbox.environment.items():  # an example that starts the client meets the scripted API
-        monkeypatch.setenv(name, value)
     names = {"__name__": "__main__"}
-    for block in blocks(page, "python"):
-        exec(compile(block, page, "exec"), names)
+    with responses_api() as (url, _):
+        # An example that starts a client meets a scripted API.
+        variables = {**sandbox.environment, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "made-up"}
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        for block in blocks(page, "python"):
+            exec(compile(block, page, "exec"), names)
 
 
 @pytest.mark.parametrize("page", pages_with("toml"))

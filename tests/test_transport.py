@@ -1,11 +1,10 @@
 import hashlib
 import json
 from copy import deepcopy
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
-from threading import Thread
 
 import pytest
+from helpers.responses_api import responses_api
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -77,6 +76,12 @@ def test_other_requests_are_left_alone(changed, asked):
 def test_a_compaction_a_branch_or_a_new_model_starts_again(changed, asked):
     assert changed.prepare(asked) == asked
     assert changed.save()["base"] == "max"
+
+
+def test_half_an_emoji_can_be_an_anchor(changed):
+    items = [U1, RESULT, {**RESULT, "output": "\ud83d"}]
+    changed.prepare(request(items, "max"))
+    assert changed.prepare(request([*items, A1], "max"))["input"][-2:] == [update("max"), A1]
 
 
 def test_reset_starts_again(changed):
@@ -156,38 +161,18 @@ def test_any_history_runs_on_the_wanted_effort_and_keeps_its_prefix(steps):
         before = sent
 
 
-class Responses(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
-        turn = len(self.server.bodies)
-        text = {"type": "output_text", "text": f"Réponse {turn}", "annotations": []}
-        message = {"type": "message", "role": "assistant", "status": "completed", "content": [text]}
-        call = {"type": "function_call", "call_id": f"c{turn}", "name": "look", "arguments": "{}"}
-        output = [{"type": "reasoning", "id": f"r{turn}", "summary": []}, call if turn % 2 else message]
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"id": f"resp_{turn}", "output": output}).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 def test_through_the_openai_package_each_request_extends_the_one_before():
     import openai
 
     efforts = ["low", "high", "high", "xhigh", "low", "max", "medium", "medium"]
-    with HTTPServer(("127.0.0.1", 0), Responses) as server:
-        server.bodies = []
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        transport, history = EffortTransport(PROVIDER), [U1]
-        with openai.OpenAI(base_url=f"http://127.0.0.1:{server.server_port}", api_key="made-up") as client:
-            for turn, effort in enumerate(efforts):
-                output = client.responses.create(**transport.prepare(request(history, effort))).output
-                history += [*output, U2] if turn % 4 == 1 else output
-                if output[-1].type == "function_call":
-                    history.append({**RESULT, "call_id": output[-1].call_id})
-        server.shutdown()
+    transport, history = EffortTransport(PROVIDER), [U1]
+    with responses_api() as (url, bodies), openai.OpenAI(base_url=url, api_key="made-up") as client:
+        for turn, effort in enumerate(efforts):
+            history += client.responses.create(**transport.prepare(request(history, effort))).output
+            if history[-1].type == "function_call":
+                history.append({**RESULT, "call_id": history[-1].call_id})
+            elif turn % 4 == 1:  # otherwise the next change follows one of the package's own objects
+                history.append(U2)
 
     def split(body):
         """The bytes up to the end of the input's items, and those after."""
@@ -195,8 +180,8 @@ def test_through_the_openai_package_each_request_extends_the_one_before():
         end = json.JSONDecoder().raw_decode(text, text.index("[", text.index('"input"')))[1] - 1
         return text[:end].encode(), text[end:].encode()
 
-    for (head, tail), (next_head, next_tail) in pairwise(map(split, server.bodies)):
+    for (head, tail), (next_head, next_tail) in pairwise(map(split, bodies)):
         assert next_head.startswith(head) and next_tail == tail
-    for body, effort in zip(map(json.loads, server.bodies), efforts, strict=True):
+    for body, effort in zip(map(json.loads, bodies), efforts, strict=True):
         holders = [body, *(item for item in body["input"] if item.get("type") == "configuration_update")]
         assert (holders[0]["reasoning"]["effort"], holders[-1]["reasoning"]["effort"]) == ("low", effort)

@@ -140,7 +140,7 @@ def _plain(value: Any) -> Any:
 
 
 # The text of JSON.stringify, so that anchors saved by pi's cache guard still match.
-_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain)
+_JSON = msgspec.json.Encoder(enc_hook=_plain)
 
 
 def _anchor(items: list[Any], index: int) -> str:
@@ -149,7 +149,10 @@ def _anchor(items: list[Any], index: int) -> str:
     item = _plain(items[index - 1])
     if isinstance(item, dict):
         item = {name: value for name, value in item.items() if name not in ("id", "status")}
-    text = _JSON.encode(item).encode(errors="backslashreplace")
+    try:
+        text = _JSON.encode(item)
+    except UnicodeEncodeError:  # half an emoji, from a tool's output that was cut short
+        text = json.dumps(item, default=_plain).encode()
     return hashlib.sha1(text, usedforsecurity=False).hexdigest()
 
 
