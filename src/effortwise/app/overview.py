@@ -90,6 +90,9 @@ def _agent_table(rows: list[tuple[str, str, Decision]], policy: Policy, *, group
         ]
         sources = dict.fromkeys(_SOURCES.get(s, s) for s in _sources(decision) if s != "inherit")
         table.append([name, group, *words, " + ".join(sources)])
+    if overlays := [decision.glm for _, _, decision in rows if decision.glm]:
+        cells = [("GLM_MODEL", "GLM_REASONING"), *((glm.model, glm.reasoning) for glm in overlays)]
+        table = [[*row[:-1], *added, row[-1]] for row, added in zip(table, cells, strict=True)]
     return _aligned(table if groups else [row[:1] + row[2:] for row in table])
 
 
@@ -112,6 +115,8 @@ def _class_table(policy: Policy, host: HostContext) -> list[str]:
 
 def _pair(decision: Decision) -> str:
     model, effort = spelled(decision.model_choice), spelled(decision.effort_choice)
+    if decision.glm and (decision.model or decision.effort):
+        return f"{decision.glm.model}/{decision.glm.reasoning}"
     return model if effort in (model, "none") else f"{model}/{effort}"
 
 

@@ -9,8 +9,14 @@ from effortwise.cli.output import json_option, print_json
 from effortwise.cli.policy_context import policy_here, profile_option
 from effortwise.config.layers import Config
 from effortwise.hosts.claude_code.context import HostContext
-from effortwise.policy.types import Decision
+from effortwise.policy.glm import BACKENDS, on_glm
+from effortwise.policy.types import Decision, Job
 from effortwise.support.text import printable
+
+WIRE_NOTE = (
+    "Each agent's level is sent as output_config.effort. "
+    "Whether GLM's service obeys it has not been verified."
+)
 
 
 @click.command("profile")
@@ -18,8 +24,11 @@ from effortwise.support.text import printable
 @click.option(
     "--all", "all_agents", is_flag=True, help="Also list MoAI-ADK's agents where none is installed."
 )
+@click.option(
+    "--backend", type=click.Choice(BACKENDS, case_sensitive=False), help="Show the table for this backend."
+)
 @json_option
-def command(profile: str | None, all_agents: bool, as_json: bool) -> None:
+def command(profile: str | None, all_agents: bool, backend: str | None, as_json: bool) -> None:
     """Show the model and effort that each job gets.
 
     \b
@@ -28,11 +37,13 @@ def command(profile: str | None, all_agents: bool, as_json: bool) -> None:
       effortwise profile --profile low    look before you switch
     """
     config, host = policy_here(profile)
+    is_glm = config.values.get("team_mode") in ("glm", "cg") or on_glm(host.enrich(Job()))
+    host.backend = backend or ("glm" if is_glm else "claude")
     if as_json:
         print_json(_report(config, host))
         return
     policy, origin = config.policy, config.origins.get("profile")
-    click.secho(f"profile: {policy.profile}   backend: claude   mode: {policy.mode}", bold=True)
+    click.secho(f"profile: {policy.profile}   backend: {host.backend}   mode: {policy.mode}", bold=True)
     if profile:
         click.echo(f"A preview. Switch with: effortwise use {policy.profile}\n")
     else:
@@ -41,13 +52,16 @@ def command(profile: str | None, all_agents: bool, as_json: bool) -> None:
     in_moai_project = any(path.endswith(".yaml") for path in config.files)
     for line in overview_lines(policy, host, all_agents=all_agents or in_moai_project):
         click.secho(line, bold=line.startswith(("AGENT  ", "CLASS  ")) or None)
+    if host.backend == "glm":
+        click.echo("\n" + click.wrap_text(WIRE_NOTE))
 
 
 def _report(config: Config, host: HostContext) -> dict[str, Any]:
     policy = config.policy
     return {
         "profile": policy.profile,
-        "backend": "claude",
+        "backend": host.backend,
+        **({"wire_note": WIRE_NOTE} if host.backend == "glm" else {}),
         "agents": [
             {"agent": agent, "group": group, **_pair(decision), "source": decision.as_dict()["source"]}
             for agent, group, decision in agent_rows(policy, host)
@@ -65,5 +79,7 @@ def _report(config: Config, host: HostContext) -> dict[str, Any]:
     }
 
 
-def _pair(decision: Decision) -> dict[str, str]:
-    return {"model": spelled(decision.model_choice), "effort": spelled(decision.effort_choice)}
+def _pair(decision: Decision) -> dict[str, str | None]:
+    # MoAI's glm_model is always "inherit": an alias reaches its slot through the session's variables.
+    glm = {"glm_model": "inherit", **decision.glm.as_dict()} if decision.glm else {}
+    return {"model": spelled(decision.model_choice), "effort": spelled(decision.effort_choice), **glm}

@@ -86,6 +86,15 @@ def _text(value: object, key: Key, trail: Trail) -> str:
     return value.strip()
 
 
+def _id(value: object, key: Key, trail: Trail) -> str:
+    name = _text(value, key, trail)
+    if not _ID_CHARACTERS.issuperset(name.lower()):
+        raise Mistake(
+            trail, f"{_shown(name)} is no model's id. Write it as the provider does, with no spaces."
+        )
+    return name
+
+
 def _list(value: object, key: Key, trail: Trail) -> list[Any]:
     assert key.each
     if not isinstance(value, list):
@@ -176,6 +185,7 @@ _CHECKS: dict[str, Callable[[object, Key, Trail], Any]] = {
     "model": _model,
     "flag": _flag,
     "text": _text,
+    "id": _id,
     "limit": _dollars,
     "rate": _dollars,
     "list": _list,

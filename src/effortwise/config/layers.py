@@ -111,6 +111,7 @@ def _policy(merged: dict[str, Any], layers: dict[str, dict[str, Any]]) -> Policy
             for stage in values.get("stages", ())
         ),
         budget=Budget(**merged.get("budget", {})),
+        glm_models=merged.get("glm", {}).get("models", {}),
     )
 
 

@@ -6,7 +6,8 @@ from yaml import MappingNode, Node, ScalarNode
 
 from effortwise.config import yaml_tree
 from effortwise.config.checking import Mistake, Trail, check, dotted
-from effortwise.config.schema import AGENT_NAME, EFFORT, KEYS, PAIR, PROFILE, PURPOSE, Key
+from effortwise.config.schema import AGENT_NAME, EFFORT, GLM_MODELS, KEYS, PAIR, PROFILE, PURPOSE, Key
+from effortwise.policy.glm import FLASH
 from effortwise.policy.matrix import MATRIX, PURPOSES
 from effortwise.policy.vocabulary import Pair
 from effortwise.support.errors import InputError
@@ -25,6 +26,7 @@ _LLM = {
     ),
 }
 _GUARD = ("workflow", "agent_model_guard", "enabled")
+_ABSENT: tuple[None, Trail] = (None, ())
 _Found = dict[str, tuple[Node, Trail]]
 
 
@@ -45,13 +47,16 @@ def _read_llm(root: Node | None, typos: list[tuple[Trail, str]]) -> dict[str, An
     top = _ours(root, (), ("llm", *_LLM), typos)
     node, trail = top.pop("llm", (None, ()))
     typos += [(misplaced, f"llm.{name}") for name, (_, misplaced) in top.items()]
-    found = _ours(node, trail, tuple(_LLM), typos)
+    found = _ours(node, trail, (*_LLM, "team_mode", "glm"), typos)
+    glm, (team_mode, _) = _read_glm(*found.pop("glm", _ABSENT), typos), found.pop("team_mode", _ABSENT)
     if "profile" in found:
         found.pop("performance_tier", None)
     llm = {name: check(_plain(node, trail), _LLM[name], trail) for name, (node, trail) in found.items()}
     # MoAI copies its tables into every project. A copied cell must not hide a lower layer's.
     values = {
         "profile": llm.get("profile") or llm.get("performance_tier"),
+        "glm": glm,
+        "team_mode": team_mode.value.strip().lower() if isinstance(team_mode, ScalarNode) else None,
         "agents": llm.get("agent_overrides"),
         "profiles": {
             profile: changed
@@ -63,6 +68,21 @@ def _read_llm(root: Node | None, typos: list[tuple[Trail, str]]) -> dict[str, An
             for profile, cells in llm.get("harness_agents", {}).items()
             if (changed := _changed_efforts(cells, profile))
         },
+    }
+    return {name: value for name, value in values.items() if value}
+
+
+def _read_glm(node: Node | None, trail: Trail, typos: list[tuple[Trail, str]]) -> dict[str, Any]:
+    found = _ours(node, trail, ("base_url", "models"), typos)
+    slots = _ours(*found.get("models", _ABSENT), (*GLM_MODELS.fields, *GLM_MODELS.aliases), typos)
+    models = {}
+    for name in sorted(slots, key=GLM_MODELS.fields.__contains__):  # a slot's own name beats its alias
+        slot = GLM_MODELS.aliases.get(name, name)
+        models[slot] = check(_plain(*slots[name]), GLM_MODELS.fields[slot], slots[name][1])
+    values = {
+        # Never used: it is read only so that one which differs gets its warning.
+        "base_url": str(_plain(*found["base_url"])).strip() if "base_url" in found else None,
+        "models": {slot: model for slot, model in models.items() if model != FLASH},
     }
     return {name: value for name, value in values.items() if value}
 

@@ -58,8 +58,30 @@ def save_chain(names: list[str]) -> None:
         document[table][_key_as_written(values[table], "chain") or "chain"] = names
         edited = document.as_string()
     else:
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        edited = f"{text}{gap}[classifier]\n{tomlkit.dumps({'chain': names})}"
+        edited = _with_table(text, "classifier", {"chain": names})
+    _save_edit(path, text, edited)
+
+
+def glm_is_set_up() -> bool:
+    """Whether the user's or the system's file has a `[glm]` table."""
+    texts = {path: read_text(path, MAX_FILE_BYTES) or "" for path in (system_file(), user_file())}
+    return any("glm" in toml_file.read(text, path) for path, text in texts.items())
+
+
+def save_glm(settings: dict[str, object]) -> None:
+    """Adds the `[glm]` table to a user's file that has none."""
+    text = read_text(user_file(), MAX_FILE_BYTES) or ""
+    _save_edit(user_file(), text, _with_table(text, "glm", settings))
+
+
+def _with_table(text: str, name: str, values: dict[str, object]) -> str:
+    import tomlkit
+
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    return f"{text}{gap}{tomlkit.dumps({name: values})}"
+
+
+def _save_edit(path: str, text: str, edited: str) -> None:
     if "\r\n" in text:
         edited = re.sub(r"\r?\n", "\r\n", edited)
     toml_file.read(edited, path)  # a file that would not load is never written

@@ -12,8 +12,8 @@ _NONE: Mapping[str, str] = MappingProxyType({})
 
 class Key(NamedTuple):
     # choice, model (a choice, or a full id), flag, text, limit (above 0), rate (0 or more), list (of `each`),
-    # chain (a list with no repeats), milliseconds, url, variable, table (with fixed `fields`)
-    # or map (from `names` to `each`)
+    # chain (a list with no repeats), milliseconds, url, variable, id (of any model),
+    # table (with fixed `fields`) or map (from `names` to `each`)
     type: str
     help: str
     choices: tuple[str, ...] = ()
@@ -119,7 +119,7 @@ HOST_MODELS = Key(
 GLM_MODELS = Key(
     "table",
     "GLM's models, by slot.",
-    fields={slot: Key("text", "A GLM model's id.") for slot in ("high", "medium", "low", "fable")},
+    fields={slot: Key("id", "A GLM model's id.") for slot in ("high", "medium", "low", "fable")},
     aliases={"opus": "high", "sonnet": "medium", "haiku": "low"},
 )
 GLM = Key(

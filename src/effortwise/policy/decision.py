@@ -4,6 +4,7 @@ from effortwise.policy.classes import automatic, read_job
 from effortwise.policy.declared import Offer, built_in_offer, first_choice, users_offers
 from effortwise.policy.denials import denial
 from effortwise.policy.efforts import clamp, default_effort, supported_efforts
+from effortwise.policy.glm import job_models, on_glm, overlay, slot_family
 from effortwise.policy.types import Answer, Choice, Decision, Job, Judgement, Policy, Reading
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above, same_model
 
@@ -18,6 +19,29 @@ _OBSERVING = Choice(None, "inherit", "observe mode changes nothing")
 
 def decide(job: Job, policy: Policy) -> Decision:
     """Resolve the job's model and effort, separately: for each, the first source that names it wins."""
+    return _decide_on_glm(job, policy) if on_glm(job) else _decide_pair(job, policy)
+
+
+def _decide_on_glm(job: Job, policy: Policy) -> Decision:
+    """The pair is decided in Claude's terms, with the session's model standing for its slot's family."""
+    models = job_models(job, policy)
+    session_model = slot_family(job.session_model, models) or job.session_model
+    decision = _decide_pair(job._replace(session_model=session_model, backend="glm"), policy)
+    model, effort = decision.model_choice, decision.effort_choice
+    own_model = model.value if model.value != INHERIT else None
+    own_effort = effort.value if effort.value != INHERIT else None
+    glm = overlay(job.agent, Pair(own_model or job.session_model, own_effort or job.session_effort), models)
+    place = f"the {glm.slot} slot, {glm.model}" if glm.slot else glm.model
+    return decision._replace(
+        model_choice=model._replace(why=f"{model.why}; on GLM that is {place}"),
+        effort_choice=effort._replace(
+            why=f"{effort.why}; on GLM it reasons at {glm.reasoning}, as {glm.why}"
+        ),
+        glm=glm._replace(applies=policy.mode != "observe"),
+    )
+
+
+def _decide_pair(job: Job, policy: Policy) -> Decision:
     reading = read_job(job, policy)
     if job.fork or job.agent == "fork":
         refusal = denial(job, policy, reading.work_class, None)
@@ -114,7 +138,7 @@ def _under_effort_ceiling(effort: Choice, job: Job, policy: Policy) -> Choice:
 
 
 def _clamped(effort: Choice, model: Choice, job: Job) -> Choice:
-    if effort.value is None:
+    if effort.value is None or job.backend == "glm":  # there, the overlay does this
         return effort
     running = _model_id(model.value, job)
     level = clamp(effort.value, supported_efforts(running))

@@ -56,6 +56,7 @@ class Job(NamedTuple):
     forced_model: str | None = None  # the host runs this whatever is asked for
     unavailable: frozenset[str] = frozenset()  # families that the host's settings deny or exclude
     aliases: Mapping[str, str] = _EMPTY  # family -> the model id that the host gives it, where remapped
+    backend: str | None = None  # "claude" or "glm"; None goes by the session's model
     may_set: frozenset[str] = frozenset()  # "model" or "effort", if the call may set it out of sight
     doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows
@@ -104,6 +105,7 @@ class Policy(NamedTuple):
     classes: Mapping[str, Pair] = _EMPTY
     stages: tuple[StageRule, ...] = ()  # the first that matches wins
     budget: Budget = Budget()
+    glm_models: Mapping[str, str] = _EMPTY  # by slot
 
 
 class Choice(NamedTuple):
@@ -120,6 +122,19 @@ class Choice(NamedTuple):
         return self.value is not None and self.source not in ("argument", "pin", "host")
 
 
+class Overlay(NamedTuple):
+    """What a decision becomes on GLM."""
+
+    slot: str | None  # high, medium, low or fable; None for a model that is in none
+    model: str
+    reasoning: str  # low or max
+    why: str
+    applies: bool = True  # observe mode only shows it
+
+    def as_dict(self) -> dict[str, str | None]:
+        return {"glm_slot": self.slot, "glm_slot_model": self.model, "glm_reasoning": self.reasoning}
+
+
 class Decision(NamedTuple):
     model_choice: Choice
     effort_choice: Choice
@@ -129,6 +144,7 @@ class Decision(NamedTuple):
     verdict: str  # ok, missing, mismatch or unmapped
     resolved_model: str | None  # what the verdict compares the call's model with
     denial: str | None = None  # the reason to refuse the job
+    glm: Overlay | None = None  # only on that backend
 
     @property
     def model(self) -> str | None:
@@ -145,7 +161,7 @@ class Decision(NamedTuple):
     def as_dict(self) -> dict[str, Any]:
         """The shape that `effortwise decide` prints."""
         model, effort = self.model_choice, self.effort_choice
-        return {
+        shown = {
             "model": model.value,
             "effort": effort.value,
             "work_class": self.work_class,
@@ -160,3 +176,4 @@ class Decision(NamedTuple):
             "source": {"model": model.source, "effort": effort.source},
             "wanted": self.wanted._asdict(),
         }
+        return {**shown, "backend": "glm", **self.glm.as_dict()} if self.glm else shown

@@ -1,8 +1,9 @@
 """What Claude Code has to be told, so that a job runs as decided."""
 
 from effortwise.policy.efforts import default_effort
-from effortwise.policy.types import Decision, Job
-from effortwise.policy.vocabulary import Pair, model_above, same_model
+from effortwise.policy.glm import is_glm
+from effortwise.policy.types import Decision, Job, Overlay
+from effortwise.policy.vocabulary import Pair, family, model_above, same_model
 
 
 def inherited_model(agent: str | None, parent_model: str | None) -> str | None:
@@ -28,6 +29,9 @@ def changes(decision: Decision, job: Job, actual: Pair) -> Pair:
     if job.fork:
         return Pair()
     model = _model_change(decision, job, actual)
+    if decision.glm:
+        glm = decision.glm
+        return Pair(_glm_model_change(model, glm, job, actual), glm.reasoning) if glm.applies else Pair()
     effort = decision.effort_choice
     if effort.ours:
         return Pair(model, effort.value)
@@ -37,6 +41,14 @@ def changes(decision: Decision, job: Job, actual: Pair) -> Pair:
     without_us = untouched(job)
     has_own_model = without_us.model and not same_model(without_us.model, job.session_model)
     return Pair(model, default_effort(without_us.model or "") if has_own_model else job.session_effort)
+
+
+def _glm_model_change(model: str | None, glm: Overlay, job: Job, actual: Pair) -> str | None:
+    if model is None or glm.model == (job.model or job.pinned_model or actual.model):
+        return None
+    if (name := family(model)) in job.aliases:
+        return name  # a full Claude id would pass its slot by
+    return glm.model if is_glm(job.session_model) else model
 
 
 def _model_change(decision: Decision, job: Job, actual: Pair) -> str | None:

@@ -22,13 +22,14 @@ from effortwise.hosts.claude_code.settings import (
     strings,
     table,
 )
+from effortwise.hosts.glm.addresses import is_glm_address
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import MODELS, Pair, family
 from effortwise.support.files import stamp
 
 SPAWN_TOOLS = ("Agent", "Task")
 _BUILT_IN_NAMES = {loose_name(name): name for name in BUILT_IN_AGENTS}
-_ADDED = slice(Job._fields.index("pinned_model"), Job._fields.index("aliases") + 1)
+_ADDED = slice(Job._fields.index("pinned_model"), Job._fields.index("backend") + 1)
 
 
 class HostContext:
@@ -49,6 +50,7 @@ class HostContext:
             job.forced_model or forced,
             job.unavailable | self._unavailable if job.unavailable else self._unavailable,
             {**self._aliases, **job.aliases} if job.aliases else self._aliases,
+            job.backend or self.backend,
         )
         return Job._make(job[: _ADDED.start] + added + job[_ADDED.stop :])  # a third of the time of _replace
 
@@ -88,6 +90,10 @@ class HostContext:
 
     def variable(self, name: str) -> str:
         """A variable as the client sees it: the settings' `env` is laid over the environment."""
+        if name.startswith("ANTHROPIC_") and _is_on(
+            os.environ.get("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", "")
+        ):
+            return os.environ.get(name, "").strip()  # as under `effortwise glm`, where settings cannot set it
         return str(table(self.settings, "env").get(name, os.environ.get(name)) or "").strip()
 
     def restricts(self, parameter: str, value: str) -> bool:
@@ -106,8 +112,8 @@ class HostContext:
         self._pins: dict[str | None, Pair] = {}
         self._rules = _parameter_rules(settings)
         self._subagent_model = honoured_model(self.variable("CLAUDE_CODE_SUBAGENT_MODEL"))
-        force = self.variable("CLAUDE_CODE_SUBAGENT_MODEL_FORCE")
-        self._forcing = force.lower() in ("1", "true", "yes", "on")
+        self._forcing = _is_on(self.variable("CLAUDE_CODE_SUBAGENT_MODEL_FORCE"))
+        self.backend = "glm" if is_glm_address(self.variable("ANTHROPIC_BASE_URL")) else None
         remapped = {model: self.variable(f"ANTHROPIC_DEFAULT_{model.upper()}_MODEL") for model in MODELS}
         self._aliases = {model: target for model, target in remapped.items() if target}
         self._unavailable = frozenset(m for m in MODELS if self.restricts("model", m) or self._excluded(m))
@@ -132,6 +138,10 @@ class HostContext:
             honoured_effort(self.variable("CLAUDE_CODE_EFFORT_LEVEL")) or honoured_effort(effort),
         )
         return pins
+
+
+def _is_on(value: str) -> bool:
+    return value.lower() in ("1", "true", "yes", "on")
 
 
 def _parameter_rules(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
