@@ -48,7 +48,9 @@ def _read_llm(root: Node | None, typos: list[tuple[Trail, str]]) -> dict[str, An
     node, trail = top.pop("llm", (None, ()))
     typos += [(misplaced, f"llm.{name}") for name, (_, misplaced) in top.items()]
     found = _ours(node, trail, (*_LLM, "team_mode", "glm"), typos)
-    glm, (team_mode, _) = _read_glm(*found.pop("glm", _ABSENT), typos), found.pop("team_mode", _ABSENT)
+    team_mode, _ = found.pop("team_mode", _ABSENT)
+    node, trail = found.pop("glm", _ABSENT)
+    glm = _read_glm(node, trail, typos)
     if "profile" in found:
         found.pop("performance_tier", None)
     llm = {name: check(_plain(node, trail), _LLM[name], trail) for name, (node, trail) in found.items()}
@@ -74,7 +76,8 @@ def _read_llm(root: Node | None, typos: list[tuple[Trail, str]]) -> dict[str, An
 
 def _read_glm(node: Node | None, trail: Trail, typos: list[tuple[Trail, str]]) -> dict[str, Any]:
     found = _ours(node, trail, ("base_url", "models"), typos)
-    slots = _ours(*found.get("models", _ABSENT), (*GLM_MODELS.fields, *GLM_MODELS.aliases), typos)
+    node, trail = found.get("models", _ABSENT)
+    slots = _ours(node, trail, (*GLM_MODELS.fields, *GLM_MODELS.aliases), typos)
     models = {}
     for name in sorted(slots, key=GLM_MODELS.fields.__contains__):  # a slot's own name beats its alias
         slot = GLM_MODELS.aliases.get(name, name)
