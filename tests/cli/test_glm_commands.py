@@ -95,3 +95,8 @@ def test_a_moai_project_sets_models_and_the_table_but_no_address_or_backend(effo
     assert report["wire_note"] and "glm.base_url is ignored" in done.stderr
     assert load(str(project)).values["glm"] == {"models": {"high": "glm-5.3", "medium": "glm-5.2"}}
     assert "backend" not in json.loads(effortwise("decide", stdin='{"agent": "manager-git"}').stdout)
+
+
+def test_decide_and_explain_take_the_backend(effortwise):
+    assert json.loads(effortwise("decide", stdin='{"backend": "GLM"}').stdout)["glm_reasoning"] == "max"
+    assert "glm-5.3-flash" in effortwise("explain", "manager-git", "--backend", "glm").stdout

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from effortwise.hosts.claude_code.context import HostContext
+from effortwise.policy.glm import BACKENDS
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import EFFORTS, INHERIT, PRESSURES
 from effortwise.support.errors import InputError, suggestion
@@ -32,6 +33,7 @@ class AskedJob(msgspec.Struct, gc=False):
     session_effort: str | None = None
     budget_left: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     pressure: str | None = None
+    backend: str | None = None
 
 
 _DECODER = msgspec.json.Decoder(AskedJob)
@@ -76,6 +78,7 @@ def as_job(asked: AskedJob, host: HostContext) -> Job:
         session_effort=_one_of(asked.session_effort, "session_effort", EFFORTS),
         budget_left=asked.budget_left,
         pressure=_one_of(asked.pressure, "pressure", PRESSURES) or "none",
+        backend=_one_of(asked.backend, "backend", BACKENDS),
     )
     return host.enrich(job)
 

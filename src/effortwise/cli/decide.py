@@ -50,7 +50,8 @@ def command(source: io.BufferedReader, classify: bool, profile: str | None) -> N
     A job's keys, all optional:
       kind (agent or workflow), agent, label, phase, phases, has_schema,
       prompt, model, effort, purpose, fork, session_model, session_effort,
-      budget_left (0 to 1), pressure (none, caution or critical)
+      budget_left (0 to 1), pressure (none, caution or critical),
+      backend (claude or glm)
 
     \b
     Example:

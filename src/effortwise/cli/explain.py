@@ -42,6 +42,7 @@ _VERDICTS = {
 @click.option("--session-effort", help="The session's effort.")
 @click.option("--budget-left", type=click.FloatRange(0, 1), metavar="SHARE", help="How much budget is left.")
 @click.option("--pressure", metavar="none|caution|critical", help="Quota pressure.")
+@click.option("--backend", metavar="claude|glm", help="[default: that of the session's model]")
 @classify_option
 @profile_option
 @json_option
