@@ -106,14 +106,16 @@ def _class_table(policy: Policy, host: HostContext) -> list[str]:
         return ["Work classes are off (auto = false): an agent that no row names inherits."]
     rows = class_rows(policy, host)
     table = [("CLASS", "WORK", "RUNS ON", "WHEN SHORT OF QUOTA")]
-    table += [(name, CLASS_WORK[name], _pair(usual), _pair(short)) for name, usual, short in rows]
+    table += [
+        (name, CLASS_WORK[name], spelled_pair(usual), spelled_pair(short)) for name, usual, short in rows
+    ]
     lines = _aligned(table)
     if any(d.model == MODELS[0] and name not in policy.classes for name, *both in rows for d in both):
         lines.append("Haiku takes only work that a later step checks; the rest goes to sonnet/low.")
     return lines
 
 
-def _pair(decision: Decision) -> str:
+def spelled_pair(decision: Decision) -> str:
     model, effort = spelled(decision.model_choice), spelled(decision.effort_choice)
     if decision.glm and (decision.model or decision.effort):
         return f"{decision.glm.model}/{decision.glm.reasoning}"

@@ -2,9 +2,9 @@
 
 import time
 
-from effortwise.app.overview import class_rows, spelled
+from effortwise.app.overview import class_rows, spelled_pair
 from effortwise.hosts.claude_code.context import HostContext
-from effortwise.policy.types import Decision, Policy
+from effortwise.policy.types import Policy
 from effortwise.quota.account import WindowState
 from effortwise.quota.readings import DAY, HOUR, Reading
 
@@ -44,13 +44,10 @@ def class_changes(policy: Policy, host: HostContext) -> list[tuple[str, str, str
     """Each work class whose pair critical pressure changes: its name, its usual pair and its short one."""
     if policy.mode == "observe":
         return []
-    rows = [(name, _pair(usual), _pair(short)) for name, usual, short in class_rows(policy, host)]
+    rows = [
+        (name, spelled_pair(usual), spelled_pair(short)) for name, usual, short in class_rows(policy, host)
+    ]
     return [(name, usual, short) for name, usual, short in rows if usual != short]
-
-
-def _pair(decision: Decision) -> str:
-    model, effort = spelled(decision.model_choice), spelled(decision.effort_choice)
-    return model if effort in (model, "none") else f"{model}/{effort}"
 
 
 def effect(policy: Policy, host: HostContext, pressure: str) -> str:

@@ -13,7 +13,7 @@ from effortwise.hosts.driving.child import Child, ClientError, Json, started
 from effortwise.hosts.driving.phase import Phase, failure
 from effortwise.hosts.pi import limits
 from effortwise.hosts.pi.client import COMMAND, call
-from effortwise.hosts.pi.logs import _Usage
+from effortwise.hosts.pi.logs import Usage
 from effortwise.hosts.pi.models import Model
 from effortwise.loop.runner import Activity, Meter, Outcome, Request, Task
 from effortwise.pricing.rates import Tokens
@@ -111,4 +111,4 @@ def _tool_denial(task: Task, name: str, given: Json) -> str | None:
 
 
 def _tokens(usage: Json) -> Tokens:
-    return msgspec.convert(usage, _Usage).tokens()
+    return msgspec.convert(usage, Usage).tokens()

@@ -18,7 +18,7 @@ _SUMMARIES = ("compaction", "branch_summary")
 _UNFINISHED = ("aborted", "error", "pending")
 
 
-class _Usage(msgspec.Struct, rename="camel", gc=False):
+class Usage(msgspec.Struct, rename="camel", gc=False):
     input: Count = None
     output: Count = None  # with the reasoning
     cache_read: Count = None
@@ -38,7 +38,7 @@ class _Message(msgspec.Struct, rename="camel", gc=False):
     response_model: str | None = None  # where a router answered with another model
     thinking_level: str | None = None
     stop_reason: str | None = None
-    usage: _Usage | None = None
+    usage: Usage | None = None
 
 
 class _Entry(_Message):
