@@ -154,7 +154,7 @@ def test_an_export_with_no_rows_can_be_read():
     assert report("a.csv", "--html", "a.html")["rows"] == []
 
 
-def test_workers_give_the_same_report(project, monkeypatch):
+def test_many_batches_give_the_same_report(project, monkeypatch):
     for person in "ABCDEFGH":
         export(f"{person}.csv", person=person)
     alone = report(project)

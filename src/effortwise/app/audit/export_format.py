@@ -86,7 +86,13 @@ def find_exports(paths: Sequence[str]) -> Found:
         )
     if exports and (missing := [path for path in paths if not os.path.exists(path)]):
         raise InputError("no such file or folder. Give exports, or folders that hold them.", missing[0])
+    if not logs and (empty := list(filter(_is_empty_sheet, paths))):
+        raise InputError("is empty. Export it again.", empty[0])
     return Found(exports, others)
+
+
+def _is_empty_sheet(path: str) -> bool:
+    return path.lower().endswith(_SHEETS) and os.path.isfile(path) and not os.path.getsize(path)
 
 
 def _files(folder: str, unreadable: list[str]) -> Iterator[str]:

@@ -1,31 +1,43 @@
-"""Many exports as columns of numbers. Untouched files go through numpy's parser, many at a time."""
+"""Many exports as columns of numbers. Untouched files go through Arrow's parser, many at a time."""
 
-import csv
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import date
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as arrow  # type: ignore[import-untyped]
 from numpy.typing import NDArray
+from pyarrow import csv
 
-from effortwise.app.audit.export_format import HEADER, KIND, MAY_BE_UNKNOWN, SUMS, VERSION, unescaped
-from effortwise.app.audit.export_sheet import LARGEST, Key, sheet_rows
+from effortwise.app.audit.export_format import (
+    HEADER,
+    KIND,
+    MAY_BE_UNKNOWN,
+    ORIGIN,
+    READ,
+    SUMS,
+    VERSION,
+    unescaped,
+)
+from effortwise.app.audit.export_sheet import LARGEST, sheet_rows
 from effortwise.support.files import read_text, stamp
 
 MAX_BYTES = 512 << 20
-BATCH_BYTES = 2 << 20
-BATCHES_PER_WORKER = 4  # with fewer, starting one costs more than it saves
+BATCH_BYTES = 8 << 20
+MOST_THREADS = 8
 Codes = NDArray[np.int64]
 
-_OPENING = re.compile(rf'{HEADER}(\n{VERSION},((?:[^,"\n]+|"(?:[^"\n]|"")+"),(?:[^,"\s]+,){{3}}))')
-_LINE = np.dtype(
-    [(name, object) for name in ("day", *KIND)]
-    + [(name, np.float64 if name in MAY_BE_UNKNOWN else np.int64) for name in SUMS]
+_OPENING = re.compile(f"(\ufeff)?{HEADER}\r?\n".encode())
+_TYPES = (
+    dict.fromkeys(READ, arrow.dictionary(arrow.int32(), arrow.string()))
+    | dict.fromkeys(("format_version", *SUMS), arrow.int64())
+    | {"usd": arrow.float64()}
 )
 
 
@@ -50,14 +62,8 @@ def coded(items: Iterable[Any]) -> Column:
 
 
 def read_exports(paths: Sequence[str]) -> Table:
-    batches = list(_batches(paths))
-    workers = min(os.cpu_count() or 1, len(batches) // BATCHES_PER_WORKER)
-    if workers > 1:
-        from concurrent.futures import ProcessPoolExecutor
-
-        with suppress(OSError, NotImplementedError), ProcessPoolExecutor(workers) as pool:  # as in a sandbox
-            return _joined(list(pool.map(_read_batch, batches)))
-    return _joined(list(map(_read_batch, batches)))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:  # Arrow releases the GIL
+        return _joined(list(pool.map(_read_batch, _batches(paths))))
 
 
 def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
@@ -72,53 +78,73 @@ def _batches(paths: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _read_batch(paths: list[str]) -> Table:
-    texts = {path: read_text(path, MAX_BYTES) or "" for path in paths}
-    untouched = {path: split for path, text in texts.items() if (split := _split(text, path))}
-    try:
-        tables = [_parsed(dict(untouched.values()))] if untouched else []
-    except ValueError:  # the slow way can say where and why
-        tables, untouched = [], {}
-    return _joined(tables + [_sheet(text, path) for path, text in texts.items() if path not in untouched])
+    with suppress(ValueError, OSError):
+        return _untouched(paths)
+    if len(paths) == 1:
+        return _sheet(paths[0])  # the slow way mends what it can, or says where and why it cannot
+    return _joined([_read_batch([path]) for path in paths])
 
 
-def _split(text: str, path: str) -> tuple[Key, list[str]] | None:
-    """The origin that every line starts with, and the rest of each line."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-    if not (opening := _OPENING.match(text)) or not text.endswith("\n"):
-        return None
-    body = text[opening.end() : -1]
-    lines = body.replace(",,", ",nan,").split(opening[1])
-    if len(lines) != body.count("\n") + 1 or '"' in lines[0]:
-        return None
-    origin = next(csv.reader([opening[2]]))[:-1]
-    return (*(unescaped(cell.strip()) for cell in origin), path), lines
+def _body(path: str) -> tuple[memoryview, int]:
+    """A file's lines after the header, and how many they are."""
+    with open(path, "rb") as file:
+        data = file.read() if os.path.getsize(path) <= MAX_BYTES else b""
+    if not (opening := _OPENING.match(data)) or not data.endswith(b"\n"):
+        raise ValueError("not as it was exported")
+    lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) - 1
+    return memoryview(data)[opening.end() :], int(lines)
 
 
-def _parsed(files: dict[Key, list[str]]) -> Table:
-    lines = [line for own in files.values() for line in own]
-    row = np.dtype([*_LINE.descr, ("routed_share", "S1")])
-    cells = np.loadtxt(lines, row, comments=None, delimiter=",", ndmin=1)
-    days = coded(cells["day"].tolist())
-    kinds = coded(zip(*(cells[name].tolist() for name in KIND), strict=True))
-    sums = np.array([cells[name] for name in SUMS], np.float64)
+def _untouched(paths: list[str]) -> Table:
+    """Raises ValueError for anything that `--export` would not have written."""
+    bodies, lengths = zip(*map(_body, paths), strict=True)
+    data = b"".join(bodies)
+    cells = csv.read_csv(
+        arrow.BufferReader(data),
+        csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=HEADER.split(",")),
+        convert_options=csv.ConvertOptions(column_types=_TYPES, include_columns=READ, null_values=[""]),
+    ).combine_chunks()
+    files = Column(paths, np.repeat(np.arange(len(paths)), lengths))
+    texts = {name: _column(cells[name].chunk(0)) for name in (*ORIGIN, "day", *KIND)}
+    sums = {name: cells[name].to_numpy() for name in SUMS}
     is_sound = (
-        len(cells) == len(lines)
-        and all(date.fromisoformat(day).isoformat() == day for day in days.values)
-        and all(re.fullmatch(r'(?!nan$)[^"\s]+', cell) for kind in kinds.values for cell in kind)
-        and not ((sums < 0) | (sums > LARGEST)).any()
-        and not (np.isnan(cells["usd"]) & (cells["unpriced_calls"] != cells["calls"])).any()
-        and not (cells["unpriced_calls"] > cells["calls"]).any()
-        and not (cells["routed_spawns"] > cells["spawns"]).any()
+        len(cells) == len(files.codes)
+        and (cells["format_version"].to_numpy() == VERSION).all()
+        and all(cell and cell == cell.strip() for column in texts.values() for cell in column.values)
+        and all(date.fromisoformat(day).isoformat() == day for day in texts["day"].values)
+        and not any(cells[name].null_count for name in SUMS if name not in MAY_BE_UNKNOWN)
+        and not any(((column < 0) | (column > LARGEST)).any() for column in sums.values())
+        and not (np.isnan(sums["usd"]) & (sums["unpriced_calls"] != sums["calls"])).any()
+        and not (sums["unpriced_calls"] > sums["calls"]).any()
+        and not (sums["routed_spawns"] > sums["spawns"]).any()
     )
     if not is_sound:
         raise ValueError("not as it was exported")
-    origins = np.repeat(np.arange(len(files)), [len(own) for own in files.values()])
-    return Table(Column(list(files), origins), days, kinds, sums)
+    texts["person"] = texts["person"]._replace(values=list(map(unescaped, texts["person"].values)))
+    return Table(
+        _zipped([*(texts[name] for name in ORIGIN), files]),
+        Column(texts["day"].values, texts["day"].codes.astype(np.int64)),
+        _zipped([texts[name] for name in KIND]),
+        np.array(list(sums.values()), np.float64),
+    )
 
 
-def _sheet(text: str, path: str) -> Table:
-    rows = list(sheet_rows(text, path))
+def _column(encoded: Any) -> Column:
+    return Column(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+
+
+def _zipped(columns: list[Column]) -> Column:
+    """One column of tuples."""
+    sizes = [len(column.values) for column in columns]
+    numbers = np.ravel_multi_index([column.codes for column in columns], sizes)
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    places = zip(columns, np.unravel_index(distinct, sizes), strict=True)
+    parts = [[column.values[code] for code in own.tolist()] for column, own in places]
+    return Column(list(zip(*parts, strict=True)), codes)
+
+
+def _sheet(path: str) -> Table:
+    rows = list(sheet_rows(read_text(path, MAX_BYTES) or "", path))
     return Table(
         coded((*row[0], path) for row in rows),
         coded(row[1] for row in rows),

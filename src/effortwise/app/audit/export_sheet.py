@@ -47,7 +47,7 @@ def sheet_rows(text: str, path: str) -> Iterator[tuple[Key, str, Key, list[float
         for part, whole in (("unpriced_calls", "calls"), ("routed_spawns", "spawns")):
             if sums[part] > sums[whole]:
                 raise InputError(f"{part} is more than {whole}. {_AGAIN}", path, line)
-        yield tuple(map(unescaped, origin)), days[day], tuple(kind), list(sums.values())
+        yield (unescaped(origin[0]), *origin[1:]), days[day], tuple(kind), list(sums.values())
 
 
 def _cells(text: str, path: str) -> Iterator[tuple[int, list[str]]]:
@@ -63,6 +63,8 @@ def _cells(text: str, path: str) -> Iterator[tuple[int, list[str]]]:
                 continue
             if len(cells) <= max(places) or "".join(cells[len(header) :]).strip():
                 raise InputError(f"{len(cells)} cells under {len(header)} headings. {_AGAIN}", path, line)
+            if not cells[places[READ.index("day")]].strip():
+                raise InputError("a row with no day, such as a total. Delete it.", path, line)
             if _folded(cells[places[0]]) != _folded(READ[0]):  # joined files repeat their header
                 yield line, [cells[place].strip() for place in places]
     except csv.Error as error:
