@@ -83,6 +83,9 @@ def command(
     if person is not None:
         raise InputError("--person names you in an export. Add --export FILE, or use --by person.")
     if found.exports:
+        os.environ.setdefault(
+            "OPENBLAS_NUM_THREADS", "1"
+        )  # numpy's idle threads would spin beside the readers
         from effortwise.app.audit.team_report import team_report
 
         report = team_report(found, whole_days(since, until, tz), by or PERSON, all_views=bool(html))

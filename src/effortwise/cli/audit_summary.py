@@ -115,7 +115,8 @@ def _notes(report: Report, width: int) -> list[str]:
 def _more(report: Report, rows: int, findings: int) -> str:
     view = f"--by {report['by']} (all {len(report['rows']):,})" if report["rows"][rows:] else "--by model"
     page = f"all {len(report['findings'])} findings" if len(report["findings"] or ()) > findings else "charts"
-    return f"effortwise audit {view}, or --html FILE ({page})"
+    path = "PATH " if "team" in report else ""
+    return f"effortwise audit {path}{view}, or --html FILE ({page})"
 
 
 def _labelled(label: str, text: str, width: int, lines: int) -> list[str]:

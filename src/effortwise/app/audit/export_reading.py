@@ -29,7 +29,7 @@ from effortwise.app.audit.export_sheet import LARGEST, sheet_rows
 from effortwise.support.files import read_text, stamp
 
 MAX_BYTES = 512 << 20
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 2 << 20
 MOST_THREADS = 8
 Codes = NDArray[np.int64]
 
