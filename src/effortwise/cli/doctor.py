@@ -23,9 +23,9 @@ INDENT = " " * 9
 def command(as_json: bool) -> None:
     """Check that the policy really reaches the API.
 
-    Names whatever would defeat the policy in this folder, then rehearses with your own Claude Code against
-    a scripted API. That costs nothing, and uses neither your login nor your other hooks. Exits with 1 if
-    it finds a problem.
+    Names whatever would defeat the policy in this folder, then rehearses with your own Claude Code or
+    Codex against a scripted API. That costs nothing, and uses neither your login nor your other hooks.
+    Exits with 1 if it finds a problem.
 
     \b
     Example:

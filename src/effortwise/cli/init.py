@@ -12,8 +12,10 @@ from effortwise.support.errors import InputError
 from effortwise.support.text import printable
 
 if TYPE_CHECKING:
-    from effortwise.app.setup import Installation
+    from effortwise.app.setup import CodexInstallation, Installation
+    from effortwise.config.layers import Config
 
+HOSTS = {"claude": "Claude Code", "codex": "Codex"}
 PROFILES = {
     "high": "only searching and collecting move to a cheaper model",
     "medium": "builds, and reviews that get verified, also run cheaper",
@@ -25,8 +27,11 @@ PROFILES = {
 @click.option("--profile", "--model-policy", metavar="high|medium|low", help="Save this profile.")
 @click.option("--project", is_flag=True, help="Only for this project, and not for all of yours.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing. Keeps the policy, unless --profile is given.")
-def command(profile: str | None, project: bool, yes: bool) -> None:
-    """Apply the policy to Claude Code.
+@click.option(
+    "--host", type=click.Choice(HOSTS, case_sensitive=False), default="claude", help="Default: claude."
+)
+def command(profile: str | None, project: bool, yes: bool, host: str) -> None:
+    """Apply the policy to Claude Code, or to Codex.
 
     Installs a plugin, so that plain `claude` gives each subagent its model and effort. Run it again to
     change or reset the policy, or after upgrading effortwise. `effortwise uninstall` undoes it.
@@ -35,6 +40,7 @@ def command(profile: str | None, project: bool, yes: bool) -> None:
     Example:
       effortwise init
       effortwise init --project --profile low --yes
+      effortwise init --host codex
     """
     from effortwise.app import setup
     from effortwise.config.layers import profile_named
@@ -44,9 +50,13 @@ def command(profile: str | None, project: bool, yes: bool) -> None:
     if not yes:
         if not sys.stdin.isatty():
             raise InputError("there is no terminal to ask on. Run `effortwise init --yes` to ask nothing.")
-        setup.check_settings(cwd, project=project)
-        _quote_history(cwd)
-        profile = _wizard(cwd, setup.policy_file(cwd, project=project), profile, project=project)
+        setup.check_settings(cwd, project=project, host=host)
+        if host == "claude":
+            _quote_history(cwd)
+        profile = _wizard(cwd, setup.policy_file(cwd, project=project), profile, host, project=project)
+    if host == "codex":
+        _report_codex(setup.apply_to_codex(cwd, project=project, profile=profile))
+        return
     done = setup.apply(cwd, project=project, profile=profile)
     if yes:
         _quote_history(cwd)
@@ -60,7 +70,7 @@ def _quote_history(cwd: str) -> None:
         print_quote(cwd)
 
 
-def _wizard(cwd: str, path: str, profile: str | None, *, project: bool) -> str | None:
+def _wizard(cwd: str, path: str, profile: str | None, host: str, *, project: bool) -> str | None:
     """The profile to save, if any. Nothing is written before the last answer."""
     from effortwise.config.layers import load
     from effortwise.config.saving import reset
@@ -74,7 +84,7 @@ def _wizard(cwd: str, path: str, profile: str | None, *, project: bool) -> str |
         if config.origins.get("profile") and not os.path.exists(path) and profile == config.policy.profile:
             profile = None  # a copy would hide the file that sets it
     scope = "in this project" if project else "in all your projects"
-    click.confirm(f"Apply it to Claude Code {scope}?", default=True, abort=True)
+    click.confirm(f"Apply it to {HOSTS[host]} {scope}?", default=True, abort=True)
     if action == "reset":
         click.echo(printable(f"The policy is reset. The old one is in {reset(path)}"))
     click.echo()
@@ -108,7 +118,7 @@ def _ask_profile(default: str) -> str:
 def _report(done: "Installation") -> None:
     from effortwise.app.setup import HOOK_LIMITS
 
-    route, origin = done.route, done.config.origins.get("profile")
+    route = done.route
     if route.name == "hook":
         how = f"a command hook, as {route.why}. {HOOK_LIMITS}"
     elif route.client:
@@ -116,7 +126,7 @@ def _report(done: "Installation") -> None:
     else:
         how = f"a mod, unchecked, as {route.why}. Run `effortwise init` again once Claude Code works."
     lines = [
-        f"Profile    {done.config.policy.profile}, {f'set in {origin}' if origin else 'the default'}",
+        _profile_line(done.config),
         f"Installed  {how}",
         f"Enabled in {done.settings_file}",
     ]
@@ -124,3 +134,22 @@ def _report(done: "Installation") -> None:
     for warning in done.warnings:
         warn(warning)
     click.echo("\nStart a new `claude` session to use it. Check it with: effortwise doctor")
+
+
+def _report_codex(done: "CodexInstallation") -> None:
+    lines = [
+        _profile_line(done.config),
+        f"Models     {', '.join(f'{tier} {model}' for tier, model in done.tiers.items())}",
+        f"Installed  a hook, in {done.hooks_file}",
+        "Left alone forks of the whole history (Codex's default spawn), and pairs that a role file fixes",
+    ]
+    click.echo("\n".join(map(printable, lines)))
+    for warning in done.warnings:
+        warn(warning)
+    click.echo("\nCodex runs the hook only once you trust it: start `codex` and review it under /hooks.")
+    click.echo("Then check it with: effortwise doctor")
+
+
+def _profile_line(config: "Config") -> str:
+    origin = config.origins.get("profile")
+    return f"Profile    {config.policy.profile}, {f'set in {origin}' if origin else 'the default'}"

@@ -9,8 +9,11 @@ from effortwise.support.text import printable
 
 @click.command("uninstall")
 @click.option("--project", is_flag=True, help="Undo only this project's `init --project`.")
-def command(project: bool) -> None:
-    """Take effortwise out of Claude Code.
+@click.option(
+    "--host", type=click.Choice(["claude", "codex"], case_sensitive=False), help="Only from this host."
+)
+def command(project: bool, host: str | None) -> None:
+    """Take effortwise out of Claude Code and Codex.
 
     Undoes every `init`, yours and your projects'. Your settings go back to what they were, apart from your
     own later edits. Your policy and history are kept.
@@ -21,9 +24,12 @@ def command(project: bool) -> None:
     """
     from effortwise.app import setup
 
-    removal = setup.remove(os.getcwd(), project=project)
+    removal = setup.remove(os.getcwd(), project=project, host=host)
     lines = [f"Removed the plugin from {path}" for path in removal.changed]
-    lines = lines or [f"The plugin was not installed{' for this project' if project else ''}."]
+    lines += [f"Removed Codex's hook from {path}" for path in removal.unhooked]
+    lines = lines or [
+        f"The {'hook' if host == 'codex' else 'plugin'} was not installed{' for this project' if project else ''}."
+    ]
     lines += [f"Kept your policy: {path}" for path in removal.policies]
     if removal.history:
         lines.append(f"Kept your history: {removal.history}")
@@ -31,4 +37,6 @@ def command(project: bool) -> None:
         lines.append(f"It is still enabled here by {removal.still_enabled}")
     elif removal.changed:
         lines.append("Restart any open Claude Code session. `effortwise init` brings the plugin back.")
+    if removal.unhooked:
+        lines.append("Restart any open Codex session. `effortwise init --host codex` brings the hook back.")
     click.echo("\n".join(map(printable, lines)))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from effortwise.app.audit.past_jobs import PastJob, change_on
+from effortwise.app.audit.past_jobs import PastJob
 from effortwise.ledger.types import Spend
 from effortwise.policy.efforts import clamp, supported_efforts
 from effortwise.policy.vocabulary import EFFORTS, INHERIT, Pair, family, same_model
@@ -44,25 +44,34 @@ def wanted_pair(past: PastJob) -> Pair:
     )
 
 
-def _differs(wanted: Pair, spend: Spend) -> Pair:
+def _differs(past: PastJob, wanted: Pair, spend: Spend) -> Pair:
     """The wanted fields that these calls did not have. What was not recorded is unknown, not drift."""
-    comparable = wanted.model and (family(spend.model) or not family(wanted.model))
-    level = clamp(wanted.effort, supported_efforts(spend.model)) if wanted.effort and spend.effort else None
+    model, ran = past.in_policy(wanted.model), past.in_policy(spend.model)
+    comparable = model and (family(ran) or not family(model) or past.codex)
+    level = _clamped(past, wanted.effort, spend.model) if wanted.effort and spend.effort else None
     return Pair(
-        wanted.model if comparable and not same_model(wanted.model, spend.model) else None,
+        wanted.model if comparable and not same_model(model, ran) else None,
         level if level != spend.effort else None,
     )
 
 
+def _clamped(past: PastJob, effort: str, model: str) -> str | None:
+    return past.codex.clamped(effort, model) if past.codex else clamp(effort, supported_efforts(model))
+
+
 def _drift_of(past: PastJob, prices: Prices) -> Drifted | None:
     wanted = wanted_pair(past)
-    rows = [row for row in past.rows if any(_differs(wanted, row.spend))] if any(wanted) else []
+    rows = [row for row in past.rows if any(_differs(past, wanted, row.spend))] if any(wanted) else []
     if not rows:
         return None
     applied, spend = Pair(**past.logged["applied"]) if past.logged else Pair(), rows[0].spend
-    cause = LOST_LATER if rows[0] is not past.rows[0] else _cause(past, _differs(wanted, spend), applied)
+    cause = (
+        LOST_LATER if rows[0] is not past.rows[0] else _cause(past, _differs(past, wanted, spend), applied)
+    )
     change = (
-        past.change_on(wanted.model, prices) if rows == past.rows else change_on(wanted.model, rows, prices)
+        past.change_on(wanted.model, prices)
+        if rows == past.rows
+        else past.change_of(rows, wanted.model, prices)
     )
     usd, excess = sum(row.usd or 0 for row in rows), -change
     return Drifted(past, wanted, applied, Pair(spend.model, spend.effort), cause, usd, excess)
@@ -74,7 +83,7 @@ def _cause(past: PastJob, missed: Pair, applied: Pair) -> str:
         return LOST_REWRITE
     now = getattr(past.decisions[past.profile], f"{field}_choice").source
     source = past.logged["source"][field] if past.logged else now
-    if source == "pin" and past.file_is_newer:
+    if (source == "pin" or past.codex) and past.file_is_newer:
         return NEWER_PIN
     return NOT_HONOURED if source in ("argument", "pin", "host") else NOT_APPLIED
 

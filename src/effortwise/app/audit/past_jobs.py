@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from effortwise.app import decision_log
@@ -11,9 +12,10 @@ from effortwise.config.layers import Config, load
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
 from effortwise.hosts.claude_code.changes import inherited_model
 from effortwise.hosts.claude_code.context import HostContext
+from effortwise.hosts.codex.context import CodexContext
 from effortwise.ledger.types import Thread
 from effortwise.policy.decision import decide
-from effortwise.policy.types import Decision, Job, Policy, Reading
+from effortwise.policy.types import Decision, Job, Reading
 from effortwise.policy.vocabulary import Pair, family, same_model
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
@@ -29,6 +31,7 @@ class PastJob(NamedTuple):
     profile: str  # the one in force there
     changes: dict[str | None, float]  # what `change_on` has worked out
     file_is_newer: bool  # its agent file was saved after it ran, so a pin there may be new
+    codex: CodexContext | None = None  # for a job of that host
 
     @property
     def name(self) -> str:
@@ -44,8 +47,18 @@ class PastJob(NamedTuple):
 
     def change_on(self, model: str | None, prices: Prices) -> float:
         if model not in self.changes:
-            self.changes[model] = change_on(model, self.rows, prices)
+            self.changes[model] = self.change_of(self.rows, model, prices)
         return self.changes[model]
+
+    def change_of(self, rows: Iterable[Priced], model: str | None, prices: Prices) -> float:
+        if self.codex and model:
+            rows = [row for row in rows if self.in_policy(row.spend.model) != self.in_policy(model)]
+            model = self.job.aliases.get(family(model) or "", model)
+        return change_on(model, rows, prices)
+
+    def in_policy(self, model: str | None) -> str | None:
+        """The name by which the policy compares a model. Codex's go by their tier."""
+        return self.codex.alias(model) if self.codex else model
 
 
 def change_on(model: str | None, rows: Iterable[Priced], prices: Prices) -> float:
@@ -61,13 +74,36 @@ def change_on(model: str | None, rows: Iterable[Priced], prices: Prices) -> floa
 class _Project:
     """One folder's policy and pins. Many jobs are alike, so each is decided once."""
 
-    def __init__(self, folder: str, fallback: Policy, profiles: tuple[str, ...]) -> None:
+    def __init__(self, folder: str, fallback: Config, profiles: tuple[str, ...]) -> None:
         try:
             self.policy = load(folder).policy._replace(mode="route")
         except InputError:
-            self.policy = fallback._replace(mode="route")
+            self.policy = fallback.policy._replace(mode="route")
         self._host, self._profiles = HostContext(folder), profiles
+        self._folder, self._codex_models = folder, fallback.values.get("codex", {})
         self._decided: dict[object, tuple[Job, dict[str, Decision]]] = {}
+
+    @cached_property
+    def codex(self) -> CodexContext:
+        return CodexContext(self._folder, self._codex_models)
+
+    def codex_job(self, thread: Thread, rows: list[Priced], logged: decision_log.Entry | None) -> PastJob:
+        ran_on = rows[0].spend.model
+        job = _logged_job(thread, logged) if logged else _job(thread, ran_on)
+        if not logged and not job.model and self.codex.untouched(job).model != ran_on:
+            job = job._replace(pinned_model=ran_on)  # by a role or a setting that is gone
+        key = ("codex", *job[: Job._fields.index("aliases")], job.reading)
+        if key not in self._decided:
+            self._decided[key] = self._under_each_profile(self.codex.enrich(job))
+        job, decisions = self._decided[key]
+        role = self.codex.settings.roles.get(job.agent or "")
+        is_newer = bool(role and not logged and (stamp(role.path) or (0,))[0] / 1e9 > rows[0].spend.started)
+        return PastJob(
+            thread, rows, job, logged, decisions, self.policy.profile, {None: 0.0}, is_newer, self.codex
+        )
+
+    def _under_each_profile(self, job: Job) -> tuple[Job, dict[str, Decision]]:
+        return job, {name: decide(job, self.policy._replace(profile=name)) for name in self._profiles}
 
     def saved_at(self, agent: str | None) -> float:
         file = self._host.agent_file(agent) if agent else None
@@ -80,17 +116,14 @@ class _Project:
             job = self._host.enrich(job)
             if not (job.agent and self._host.agent_file(job.agent)):
                 job = job._replace(pinned_model=job.pinned_model or ran_on)
-            self._decided[key] = (
-                job,
-                {name: decide(job, self.policy._replace(profile=name)) for name in self._profiles},
-            )
+            self._decided[key] = self._under_each_profile(job)
         return self._decided[key]
 
 
 def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...]) -> list[PastJob]:
     by_thread: defaultdict[int, list[Priced]] = defaultdict(list)
     for row in rows:
-        if row.thread.kind != "main" and row.thread.host == "claude" and not row.spend.advisor:
+        if _is_routable(row.thread) and not row.spend.advisor:
             by_thread[row.thread.id].append(row)
     log = decision_log.by_id() if by_thread else {}
     projects: dict[str, _Project] = {}
@@ -103,10 +136,11 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
             is_there = thread.project and os.path.isabs(thread.project) and os.path.isdir(thread.project)
             folders[thread.project] = str(thread.project) if is_there else config.project
         folder = folders[thread.project]
-        project = projects.get(folder) or projects.setdefault(
-            folder, _Project(folder, config.policy, profiles)
-        )
+        project = projects.get(folder) or projects.setdefault(folder, _Project(folder, config, profiles))
         logged = log.get(thread.agent_id or "") or log.get(thread.tool_use_id or "")
+        if thread.host == "codex":
+            jobs.append(project.codex_job(thread, own, logged))
+            continue
         job = _logged_job(thread, logged) if logged else _job(thread, own[0].spend.model)
         pin = None if logged else _unexplained(job, own[0].spend.model)
         job, decisions = project.decided(job, pin)
@@ -115,6 +149,12 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
             PastJob(thread, own, job, logged, decisions, project.policy.profile, {None: 0.0}, is_newer)
         )
     return jobs
+
+
+def _is_routable(thread: Thread) -> bool:
+    """Codex's own helpers, such as its reviewer, are started by no tool call and follow no policy."""
+    by_a_call = thread.host == "claude" or (thread.host == "codex" and bool(thread.tool_use_id))
+    return thread.kind != "main" and by_a_call
 
 
 def _job(thread: Thread, ran_on: str) -> Job:

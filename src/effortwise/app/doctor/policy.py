@@ -1,9 +1,13 @@
 """Checks of the policy itself."""
 
+import fnmatch
 from collections.abc import Iterator
 
 from effortwise.app.doctor.facts import Facts, Result, finding, ok
 from effortwise.app.overview import stray_overrides
+from effortwise.hosts.codex import install as codex_install
+from effortwise.hosts.codex.client import codex_home
+from effortwise.hosts.codex.settings import BUILT_IN_ROLES, Settings
 from effortwise.support.errors import InputError
 
 
@@ -21,7 +25,13 @@ def loads(facts: Facts) -> Iterator[Result]:
 def overrides_name_agents(facts: Facts) -> Iterator[Result]:
     if facts.policy is None:
         return
-    for stray in stray_overrides(facts.policy, facts.host):
+    policy = facts.policy
+    if codex_install.is_installed():
+        roles = (*BUILT_IN_ROLES, *Settings(codex_home(), facts.cwd).roles)
+        policy = policy._replace(
+            agents=tuple(r for r in policy.agents if not fnmatch.filter(roles, r.pattern))
+        )
+    for stray in stray_overrides(policy, facts.host):
         yield finding(stray, "Correct the name, or remove the override.")
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from effortwise.policy.efforts import clamp
 from effortwise.policy.judged import TIERS
 from effortwise.policy.vocabulary import EFFORTS, MODELS, family
 
@@ -31,8 +30,3 @@ def efforts_of(model: str) -> tuple[str, ...]:
     """Those of our levels that the model has. Before the named families, GPT-5 stopped at xhigh."""
     is_older = model.startswith("gpt-5") and not _FAMILIES.keys() & model.split("-")
     return EFFORTS[:-1] if is_older else EFFORTS
-
-
-def effort_for(effort: str, model: str) -> str:
-    """The nearest level that the model has: Codex fails a spawn that asks for another."""
-    return clamp(effort, efforts_of(model)) or effort

@@ -2,16 +2,17 @@
 
 Scripts are those of Claude Code's rehearsal: a marker chooses a conversation, which has a step per reply.
 
-    script = {"main": [spawn("scout", agent_type="explorer"), lambda _: api.wait_for("scout").model]}
-    with ResponsesApi(script) as api, Sandbox(api, client) as sandbox:
+    with ResponsesApi() as api, Sandbox(api, client) as sandbox:
+        api.script["main"] = [spawn("scout"), once_started(api, "scout")]
         sandbox.run(marked("Fix the parser.", "main"), "-m", "gpt-6.2-sol")
-    assert api.pairs("scout") == ["gpt-6.1-terra/low"]
+    assert api.pairs("scout") == ["gpt-6.2-sol/low"]
 """
 
 import json
 import subprocess
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +23,7 @@ from effortwise.hosts.claude_code.rehearsal.request import _MARKER, Json, Reques
 from effortwise.hosts.claude_code.rehearsal.sandbox import RehearsalError
 from effortwise.hosts.claude_code.rehearsal.script import Call, Reply, Step
 from effortwise.hosts.claude_code.rehearsal.wire import new_id
+from effortwise.hosts.codex import listing
 from effortwise.hosts.codex.client import scratch_environment
 
 __all__ = ["Call", "Reply", "ResponsesApi", "Sandbox", "Usage", "marked", "spawn"]
@@ -155,6 +157,18 @@ def spawn(marker: str, message: str = "Carry on.", **arguments: Any) -> Call:
     return Call("collaboration.spawn_agent", call | arguments)
 
 
+def once_started(api: ResponsesApi, *markers: str) -> Step:
+    """A parent's last step. A spawn does not wait, and the children end with their parent."""
+
+    def step(request: Request) -> Step:
+        with suppress(TimeoutError):
+            for marker in markers:
+                api.wait_for(marker, timeout=15)
+        return "Done."
+
+    return step
+
+
 def quota_headers(five_hour: float, seven_day: float = 0.0, *, resets_in: float = 3600) -> dict[str, str]:
     """Headers for the fractions used of each window."""
     windows = (("primary", five_hour, 300, resets_in), ("secondary", seven_day, 10080, 3 * 86400))
@@ -202,6 +216,15 @@ class Sandbox:
 
     def __exit__(self, *exception: object) -> None:
         self._scratch.cleanup()
+
+    def trust_hooks(self) -> list[Json]:
+        """Trusts the hooks of the scratch home, as a person would in theirs, and returns them."""
+        hooks = listing.hooks(self.client, self.root, self.environment)
+        with open(self.codex_home / "config.toml", "a", encoding="utf-8") as config:
+            for hook in hooks:
+                key = json.dumps(hook["key"], ensure_ascii=False)
+                config.write(f'\n[hooks.state.{key}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        return hooks
 
     def run(
         self, prompt: str, *arguments: str, env: Mapping[str, str] = {}, timeout: float = 60
