@@ -26,7 +26,7 @@ from effortwise.hosts.claude_code.rehearsal.wire import new_id
 from effortwise.hosts.codex import listing
 from effortwise.hosts.codex.client import scratch_environment
 
-__all__ = ["Call", "Reply", "ResponsesApi", "Sandbox", "Usage", "marked", "spawn"]
+__all__ = ["Call", "Reply", "ResponsesApi", "Sandbox", "Usage", "marked", "once_started", "spawn"]
 
 _CONFIG = """\
 model_provider = "scripted"
