@@ -100,3 +100,12 @@ def test_a_moai_project_sets_models_and_the_table_but_no_address_or_backend(effo
 def test_decide_and_explain_take_the_backend(effortwise):
     assert json.loads(effortwise("decide", stdin='{"backend": "GLM"}').stdout)["glm_reasoning"] == "max"
     assert "glm-5.3-flash" in effortwise("explain", "manager-git", "--backend", "glm").stdout
+
+
+def test_cg_also_checks_the_settings_flag_the_account_file_and_a_key_helper(effortwise, home, monkeypatch):
+    monkeypatch.setenv("TMUX", "made-up")
+    crossing = json.dumps({"env": {"ANTHROPIC_AUTH_TOKEN": KEY}})
+    assert effortwise("cg", "--settings", crossing).returncode == 2
+    assert effortwise("cg", "--settings=" + json.dumps({"apiKeyHelper": f"echo {KEY}"})).returncode == 2
+    write(home / ".claude.json", crossing)
+    assert ".claude.json" in effortwise("cg").stderr

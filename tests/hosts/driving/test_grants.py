@@ -34,3 +34,11 @@ def test_changes_stay_in_the_folder_and_out_of_its_machinery(project, home):
     paths = ["a", str(project / "new" / "b"), *denied]
     assert [path for path in paths if change_denial(task(project, "edit"), path)] == denied
     assert change_denial(task(project, "edit"), "a", "delete")
+
+
+@pytest.mark.parametrize("operand", ["../other", "/tmp", "~/x", ".git", ".", ".g*", "*/../.."])
+def test_delete_reaches_only_where_edit_does(project, operand):
+    deleting = task(project, "edit delete")
+    assert command_denial(deleting, f"rm -rf {operand}")
+    assert command_denial(deleting, "rm -rf build/*.o") is None
+    assert command_denial(deleting, "rm x", cwd=str(project.parent))

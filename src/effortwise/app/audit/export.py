@@ -2,11 +2,14 @@
 
 import csv
 import io
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
+from hashlib import blake2b
 from unicodedata import normalize
 
 from effortwise.app import decision_log
@@ -20,6 +23,8 @@ from effortwise.config.layers import Config, user_file
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
 from effortwise.ledger.types import Thread
 from effortwise.policy.vocabulary import family
+from effortwise.pricing.listings import Listings
+from effortwise.pricing.model_ids import plain_claude, without_options
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text, write_atomically
@@ -27,7 +32,6 @@ from effortwise.support.folders import data_folder
 
 CUSTOM = "custom"
 LONGEST_NAME = 100
-_PLAIN_MODEL = re.compile(r"(?!arn:)[a-z][\w.:@\[\]-]{0,79}", re.IGNORECASE | re.ASCII)
 
 
 def chosen_name(given: str | None, config: Config) -> str:
@@ -58,7 +62,7 @@ def export_table(history: History, config: Config, person: str, days: WholeDays,
         if days.hold(row.spend.day):
             groups[_key(row)].append(row)
     is_own = holds_own_logs(paths)
-    source = _source_id(os.path.join(data_folder(), "source") if is_own else f"{history.ledger_path}.source")
+    source = _source_id(history, is_own)
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     origin = (VERSION, escaped(person), source, now, policy_hash(config.policy))
     log, sheet = decision_log.by_id(), io.StringIO()
@@ -86,18 +90,29 @@ def _key(row: Priced) -> tuple[str, ...]:
     return spend.day, thread.host, agent, work_class_of(thread), _model(spend.model), effort or UNKNOWN
 
 
+@cache
 def _model(model: str) -> str:
-    """An id can be a file's path, or an address that names a cloud account or project."""
-    if not model or _PLAIN_MODEL.fullmatch(model):
+    """Only a public name goes out: an id can be a file's path, or name an account, a deployment or a fine-tune."""
+    if (
+        not model
+        or model == UNKNOWN
+        or (model.startswith("claude-") and plain_claude(without_options(model)))
+    ):
         return model or UNKNOWN
-    is_vendors = re.fullmatch(r"(anthropic|openai|google|z-ai|deepseek|qwen|moonshotai|x-ai)/[\w.:-]+", model)
-    return model if is_vendors else family(model) or CUSTOM
+    listing = None if family(model) else Listings().find(model.lower(), "")
+    return listing.id if listing else family(model) or CUSTOM
 
 
-def _source_id(path: str) -> str:
-    """Random, so it tells nothing but that two exports come from the same history."""
-    saved = (read_text(path) or "").strip()
-    if not re.fullmatch("s[0-9a-f]{12}", saved):
-        saved = f"s{os.urandom(6).hex()}"
-        write_atomically(path, saved + "\n")
-    return saved
+def _source_id(history: History, is_own: bool) -> str:
+    """Random, so it tells nothing but that two exports share a history: this machine's, or a session."""
+    path = os.path.join(data_folder(), "sources.json")
+    saved = json.loads(read_text(path, 256 << 20) or '{"format": 1, "sources": {}}')
+    marks = {
+        blake2b(thread.session.encode(), digest_size=8).hexdigest() for thread in history.threads.values()
+    }
+    marks |= {"own"} if is_own else set()
+    sharing = [name for name, known in saved["sources"].items() if not marks.isdisjoint(known)]
+    source = sharing[0] if sharing else f"s{os.urandom(6).hex()}"
+    saved["sources"][source] = sorted(marks.union(saved["sources"].get(source, ())))
+    write_atomically(path, json.dumps(saved))
+    return source

@@ -60,7 +60,7 @@ def thread_options(task: Task, config: Json) -> Json:
 def approves_command(task: Task, asked: Json) -> bool:
     if asked.get("kind", "command") != "command" or not asked.get("command"):
         return False
-    return grants.command_denial(task, script_of(asked["command"])) is None
+    return grants.command_denial(task, script_of(asked["command"]), asked.get("cwd")) is None
 
 
 def approves_changes(task: Task, changes: list[Json]) -> bool:
@@ -72,7 +72,7 @@ def _needs_network(task: Task) -> bool:
 
 
 def _open_rules(task: Task) -> list[str]:
-    """Rules with which Codex would push or delete unasked."""
+    """Rules with which Codex would leave its sandbox for something that the loop does not allow."""
     if not _needs_network(task):
         return []
     folder = task.folder.resolve()
@@ -82,13 +82,19 @@ def _open_rules(task: Task) -> list[str]:
         *(above / ".codex" for above in (folder, *folder.parents)),
     ]
     return [
-        f"{path} lets Codex {withheld[0]} unasked with `{command}`, and this loop does not allow that. "
-        f"Remove that rule, or allow {withheld[0]} in the loop."
+        f"{path} lets Codex {needed} unasked with `{command}`, and this loop does not allow that. "
+        "Remove that rule, or allow it in the loop."
         for place in dict.fromkeys(places)
         for path in sorted(place.glob("rules/*.rules"))
         for command in _allowed_by(path.read_text("utf-8", "replace"))
-        if (withheld := grants.withheld_in(task, "git push; git rm" if command == "git" else command))
+        if (needed := _beyond(task, command))
     ]
+
+
+def _beyond(task: Task, command: str) -> str | None:
+    if withheld := grants.withheld_in(task, "git push; git rm" if command == "git" else command):
+        return withheld[0]
+    return "run a command" if grants.command_denial(task, command) else None
 
 
 def _allowed_by(rules: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Whether a phase's classes allow a command or a change to a file, for hosts that ask us."""
 
+import os
 import re
 import shlex
 
@@ -27,15 +28,30 @@ def classes_of(task: Task) -> frozenset[str]:
     return task.allowed if task.phase in CHANGING_PHASES else frozenset()
 
 
-def command_denial(task: Task, command: str) -> str | None:
+def command_denial(task: Task, command: str, cwd: str | None = None) -> str | None:
     allowed = classes_of(task)
     if allowed & WHOLE_SHELL:
         withheld = withheld_in(task, command)
         return f"This loop does not allow you to {withheld[0]}." if withheld else None
     words = _plain_words(command)
-    if any(words[: len(start)] == start for name in allowed for start in _GRANTED.get(name, ())):
-        return None
+    for name in allowed:
+        for start in _GRANTED.get(name, ()):
+            if words[: len(start)] == start:
+                return _deletion_denial(task, words[len(start) :], cwd) if name == "delete" else None
     return f"This loop allows {commands_allowed(task)}."
+
+
+def _deletion_denial(task: Task, operands: list[str], cwd: str | None) -> str | None:
+    for operand in operands:
+        # The shell would expand these after this check.
+        if operand.startswith("~") or re.search(r"(^|/)\.[^/]*[*?[]|[*?[].*/", operand):
+            return "This loop allows deleting only by plain paths."
+        path = os.path.join(cwd or "", operand)
+        if (task.folder / path).resolve() == task.folder.resolve():
+            return "This loop does not allow deleting its whole folder."
+        if denial := change_denial(task, path, "delete"):
+            return denial
+    return None
 
 
 def withheld_in(task: Task, command: str) -> list[str]:

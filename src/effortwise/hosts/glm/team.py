@@ -6,14 +6,17 @@ variables, over a socket in a private folder. So the key is in no file, argument
 
 import json
 import os
+import re
 import shlex
 import socket
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
+from typing import Any
 
 from effortwise.hosts.claude_code.settings import read_object, settings_files, table
 from effortwise.hosts.glm import teammate
@@ -31,21 +34,45 @@ def require_tmux() -> None:
 
 def lead(client: str, glm: Service, arguments: Sequence[str]) -> int:
     """Runs the leader to its end, and returns its exit code."""
-    _require_claude_settings(glm)
+    _require_claude_settings(glm, arguments)
     with _teammate_command({"client": client, "variables": glm_variables(glm)}) as command:
         team = {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1", TEAMMATE_COMMAND: command}
         environment = leader_environment(os.environ, glm) | team
         return wait_for([client, "--teammate-mode", "tmux", *arguments], environment)
 
 
-def _require_claude_settings(glm: Service) -> None:
+def _require_claude_settings(glm: Service, arguments: Sequence[str]) -> None:
     """The leader obeys its settings, so GLM's address there would get a Claude login, or the reverse."""
-    for path in settings_files(os.getcwd()):
-        for name, value in table(read_object(path), "env").items():
-            is_in_use = name.startswith("ANTHROPIC_")
-            if name == TEAMMATE_COMMAND or (is_in_use and belongs_to_glm(name, str(value), glm)):
-                cause = f"env.{name} would stop the leader being on Claude and its teammates on GLM."
-                raise InputError(f"{cause} Remove it, and run this again.", path)
+    for place, settings in _leaders_settings(arguments):
+        names = [
+            f"env.{name}"
+            for name, value in table(settings, "env").items()
+            if name == TEAMMATE_COMMAND
+            or (name.startswith("ANTHROPIC_") and belongs_to_glm(name, str(value), glm))
+        ]
+        if "apiKeyHelper" in settings:  # what it prints cannot be known without reading a credential
+            helper = str(settings["apiKeyHelper"])
+            names += ["apiKeyHelper"] if glm.key in helper or re.search(r"(?i)glm|z[._]?ai", helper) else []
+        if names:
+            cause = f"{names[0]} would stop the leader being on Claude and its teammates on GLM."
+            raise InputError(f"{cause} Remove it, and run this again.", place)
+
+
+def _leaders_settings(arguments: Sequence[str]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    account = os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
+    yield account, {"env": table(read_object(account), "env")}
+    yield from ((path, read_object(path)) for path in settings_files(os.getcwd()))
+    words = [
+        part
+        for word in arguments
+        for part in (word.split("=", 1) if word.startswith("--settings=") else [word])
+    ]
+    for flag, given in pairwise(words):
+        if flag == "--settings":
+            try:
+                yield flag, table(json.loads(given))
+            except ValueError:
+                yield given, read_object(os.path.expanduser(given))
 
 
 @contextmanager
