@@ -95,7 +95,7 @@ export const register = (on) => {
     return { text: answer?.text ?? 'The engine is not answering. Run "effortwise doctor".', isTextDisplayOnly: true }
   })
 
-  on('tool.call', { tool: 'Agent' }, async ($, e, next) => {
+  on('tool.call', { tool: 'Agent', effort: /./ }, async ($, e, next) => {
     callEfforts.set(e.tool_use_id, e.effort)
     try {
       return await next(e)
