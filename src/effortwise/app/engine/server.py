@@ -42,7 +42,7 @@ class Engine:
         return {**answer, "id": message["id"], "say": self.session.take_lines()}
 
     def _handle(self, message: Message) -> dict[str, Any]:
-        for start in message.pop("starts", ()):
+        for start in message.get("starts", ()):
             self.router.started(start)
         if "session" in message:
             self.session.refresh(message["session"])
