@@ -150,3 +150,14 @@ def test_the_hook_is_healthy_only_in_a_mode_where_it_may_route(project, mode, st
     facts = Facts(str(project))
     facts.best_route = routes.Route("hook", "it is old", routes.Client("claude", (2, 1, 292)))
     assert [result.status for result in CHECKS["client"](facts)] == [status]
+
+
+def test_a_rollout_that_bans_other_mods_is_healthy_and_is_renewed_by_rollout(
+    effortwise, own_client, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(settings.MANAGED_FOLDERS, sys.platform, str(tmp_path / "managed"))
+    printed = effortwise("rollout", tmp_path / "plugin", "--managed-mods-only").stdout
+    write(tmp_path / "managed" / "managed-settings.json", printed)
+    assert results("client")[0].startswith("ok")
+    write(tmp_path / "plugin" / plugin_files.COMMAND, plugin_files.ENGINE_IS + '["older"]')
+    assert f"`effortwise rollout {tmp_path / 'plugin'}`" in results("copy")[0]

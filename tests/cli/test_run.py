@@ -62,3 +62,25 @@ def test_a_gate_asks_on_a_terminal_and_is_not_passed_by_a_pipe(effortwise, proje
         terminal.type("n\r")
         terminal.wait_for("rejected:")
     assert api.requests == []
+
+
+GOAL = ("--goal", "x", "--until", "true")
+
+
+def test_a_dry_run_shows_the_hosts_own_model(effortwise, home):
+    (home / ".config/effortwise").mkdir(parents=True)
+    (home / ".config/effortwise/config.toml").write_text('[codex]\nstrong = "gpt-mine"')
+    [loop] = plan(effortwise, *GOAL, "--host", "codex", "--ladder", "opus/low,opus/high")["definitions"]
+    assert [rung["model"] for rung in loop["ladder"]] == ["gpt-mine"] * 2
+    assert "gpt-mine" in [phase["model"] for phase in loop["phases"]]
+
+
+@pytest.mark.parametrize(("model", "rungs"), [("sonnet/low", []), ("sonnet", ["sonnet/low", "sonnet/high"])])
+def test_a_dry_run_shows_the_rungs_that_model_leaves(effortwise, model, rungs):
+    [loop] = plan(effortwise, *GOAL, "--model", model, "--ladder", "opus/low,opus/high")["definitions"]
+    assert [f"{rung['model']}/{rung['effort']}" for rung in loop["ladder"]] == rungs
+
+
+@pytest.mark.parametrize("flag", ["--model", "--ladder"])
+def test_a_bad_pair_names_its_flag(effortwise, flag):
+    assert effortwise("run", *GOAL, flag, "opus/hihg").stderr.startswith(f"effortwise: {flag}: ")

@@ -24,6 +24,10 @@ def pair_of(loop, phase):
     return loop.models.tiers.get(loop.models.phases[phase], Pair())
 
 
+def rungs_of(loop):
+    return loop.models.ladder
+
+
 def flow():
     Path("b.loop").write_text(CHILD, encoding="utf-8")
     Path("a.loop").write_text('models: fast haiku/low\nflow:\n  run "b.loop":\n    a human approves first\n')
@@ -31,7 +35,7 @@ def flow():
 
 
 def test_the_plan_shows_pairs_commands_permissions_and_gates():
-    text = re.sub(" +", " ", "\n".join(plan_lines(flow(), pair_of, ())))
+    text = re.sub(" +", " ", "\n".join(plan_lines(flow(), pair_of, rungs_of)))
     for part in (
         *("plan fast haiku/low", "act strong host's default", "ladder opus/low -> opus/high"),
         *("$ npm test -- 'a b'", "after act: $ ruff check", "$ git switch", "$ gh pr create"),
@@ -42,7 +46,7 @@ def test_the_plan_shows_pairs_commands_permissions_and_gates():
 
 
 def test_a_given_ladder_replaces_the_files():
-    plan = json.loads(json.dumps(plan_json(flow(), pair_of, (Pair("sonnet"),))))
+    plan = json.loads(json.dumps(plan_json(flow(), pair_of, lambda loop: [Pair("sonnet")])))
     loop = plan["definitions"][0]["steps"][0]["plan"]["definitions"][0]
     assert loop["ladder"] == [{"model": "sonnet", "effort": None}]
 
@@ -50,5 +54,5 @@ def test_a_given_ladder_replaces_the_files():
 def test_the_plan_of_each_public_file_lists_each_statement_by_number(shared_data):
     for path in (shared_data / "loops").rglob("*.loop"):
         program = load_program(path)
-        shown = plan_lines(program, pair_of, ())
+        shown = plan_lines(program, pair_of, rungs_of)
         assert all(f"  {line.number:>3}  {line.fate:<8}  {line.text}" in shown for line in program.lines)

@@ -22,7 +22,7 @@ from effortwise.support.text import printable
 @click.option("--yes", "-y", is_flag=True, help="Agree to what is sent, without being asked.")
 @json_option
 def command(names: tuple[str, ...], yes: bool, as_json: bool) -> None:
-    """Optional: let a model judge each job's tier and effort.
+    """Let a model judge each job's tier and effort.
 
     Off by default. A classifier is sent a job's task, and can be billed. Several are tried in the order
     given. With no name, this shows which are on.

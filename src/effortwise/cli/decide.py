@@ -41,7 +41,9 @@ class _FlushBeforeReading(io.RawIOBase):
 @profile_option
 @click.option("--json", is_flag=True, expose_value=False, help="The output is JSON with or without this.")
 def command(source: io.BufferedReader, classify: bool, profile: str | None) -> None:
-    """Decide for programs: a JSON job per line in, a decision out.
+    """Decide for programs: a job in, a decision out.
+
+    Both are JSON, one to a line.
 
     Reads FILE or standard input, answers each line at once, and changes nothing. In an answer, null
     means inherit.

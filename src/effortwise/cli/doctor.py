@@ -51,9 +51,7 @@ def command(as_json: bool) -> None:
 def _show(result: "Result") -> None:
     mark, colour = MARKS[result.status]
     lines = _wrapped(result.message) + (_wrapped(f"Fix: {result.fix}") if result.fix else [])
-    label = mark.ljust(len(INDENT))
-    if not os.environ.get("NO_COLOR"):
-        label = click.style(label, fg=colour)
+    label = click.style(mark.ljust(len(INDENT)), fg=colour)
     click.echo(label + f"\n{INDENT}".join(lines))
 
 
@@ -66,7 +64,7 @@ def _wrapped(text: str) -> list[str]:
 
 def _summary(findings: int, unknowns: int) -> str:
     if findings:
-        return f"{findings} {'problem' if findings == 1 else 'problems'} found."
+        return f"{findings} {'problem' if findings == 1 else 'problems'} found. Apply each fix, then run doctor again."
     if unknowns:
         return f"No problem found, but {unknowns} {'check' if unknowns == 1 else 'checks'} gave no answer."
     return "The policy reaches the API."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from effortwise.cli.completion import complete_profile
 from effortwise.cli.output import warn
 from effortwise.support.errors import InputError
 from effortwise.support.text import printable
@@ -24,7 +25,13 @@ PROFILES = {
 
 
 @click.command("init")
-@click.option("--profile", "--model-policy", metavar="high|medium|low", help="Save this profile.")
+@click.option(
+    "--profile",
+    "--model-policy",
+    metavar="high|medium|low",
+    shell_complete=complete_profile,
+    help="Save this profile.",
+)
 @click.option("--project", is_flag=True, help="Only for this project, and not for all of yours.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing. Keeps the policy, unless --profile is given.")
 @click.option(

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -20,12 +21,12 @@ _SOURCES = {"argument": "script", "pin": "pinned", "computed": "script", "host":
 
 
 @click.command("lint")
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option("--fix", is_flag=True, help="Write the routes of collect and sweep stages into the scripts.")
 @click.option("--helper", is_flag=True, help="Print a route(class, budget) function to paste into a script.")
 @json_option
 def command(paths: tuple[str, ...], fix: bool, helper: bool, as_json: bool) -> None:
-    """Check workflow scripts, agent files, .loop files and policy files.
+    """Check workflow, agent, .loop and policy files.
 
     Shows each stage's route. With no PATH, it checks this project; a folder is searched. Exits with 1 if it
     finds something.
@@ -74,20 +75,34 @@ def _as_json(report: Report, findings: list[Finding]) -> dict[str, Any]:
 def _print_file(path: str, result: Result) -> None:
     if result.stages:
         click.secho(printable(path), bold=True)
-        rows = [("LINE", "STAGE", "CLASS", "RUNS ON", "SET BY"), *map(_stage_row, result.stages)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        widths[1] = min(widths[1], max(_columns() - sum(widths) + widths[1] - 2 * len(widths), 8))
-        for row in rows:
-            cells = (printable(cell, width).ljust(width) for cell, width in zip(row, widths, strict=True))
-            click.echo(f"  {'  '.join(cells)}".rstrip())
+        click.echo("\n".join(_table(result.stages)))
     if result.fixed:
         click.secho(f"Fixed {_count(result.fixed, 'place')} in {printable(path)}.", fg="green")
     for finding in result.findings:
         severity = click.style(finding.severity, fg="red" if finding.severity == ERROR else "yellow")
         click.echo(f"{printable(path)}:{finding.line}: {severity} [{finding.rule}]")
-        click.echo(textwrap.indent(textwrap.fill(printable(finding.message), _columns() - 4), "    "))
+        click.echo(_indented(finding.message))
     if result.stages or result.findings:
         click.echo()
+
+
+def _table(stages: Sequence[Stage]) -> Iterator[str]:
+    rows = [("LINE", "STAGE", "CLASS", "RUNS ON", "SET BY"), *map(_stage_row, stages)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    room = _columns() - sum(widths) + widths[1] - 2 * len(widths)
+    if room < min(widths[1], 12):  # too narrow for a table, so a stage takes two lines
+        for line, name, work_class, pair, source in rows[1:]:
+            yield printable(f"  {line}  {name}", _columns())
+            yield _indented(f"{work_class}: {pair}" + (f", set by {source}" if source else ""))
+        return
+    widths[1] = min(widths[1], room)
+    for row in rows:
+        cells = (printable(cell, width).ljust(width) for cell, width in zip(row, widths, strict=True))
+        yield f"  {'  '.join(cells)}".rstrip()
+
+
+def _indented(text: str) -> str:
+    return textwrap.indent(textwrap.fill(printable(text), _columns() - 4), "    ")
 
 
 def _columns() -> int:

@@ -28,7 +28,7 @@ NEXT_READING = {
 @click.command("quota")
 @json_option
 def command(as_json: bool) -> None:
-    """Show quota windows, their forecast, and what the pressure changes.
+    """Show quota windows, forecast and pressure.
 
     The readings are those that your sessions were last given. Nothing is fetched.
 
@@ -117,7 +117,7 @@ def _outlook(state: WindowState, now: float) -> str:
 
 
 def _style(text: str, color: str | None) -> str:
-    return text if os.environ.get("NO_COLOR") or not color else click.style(text, fg=color)
+    return click.style(text, fg=color) if color else text
 
 
 def _columns() -> int:

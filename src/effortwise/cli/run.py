@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from effortwise.app import running
+from effortwise.cli.main import INTERRUPTED
 from effortwise.cli.output import json_option, print_json, warn
 from effortwise.loop.engine.types import Options
 from effortwise.loop.program import MAX_TRIES, Loop, Program, all_loops, programs_in
@@ -16,8 +17,7 @@ from effortwise.support.errors import InputError
 
 if TYPE_CHECKING:
     from effortwise.loop.engine.run import Run
-
-INTERRUPTED = 130
+    from effortwise.loop.runner import Runner
 
 
 @click.command("run")
@@ -47,6 +47,7 @@ INTERRUPTED = 130
     type=click.FloatRange(0, 86400, min_open=True),
     default=600.0,
     show_default=True,
+    help="The longest that one check may take.",
 )
 @click.option("--restart", is_flag=True, help="Start over, where the run would resume.")
 @click.option("--dry-run", is_flag=True, help="Show each phase's pair and every command, and run nothing.")
@@ -77,14 +78,12 @@ def command(
       effortwise run --goal "Fix the date parser" --until "pytest -q"
       effortwise run fix.loop --ladder opus/low,opus/high --max-cost 5
     """
-    from effortwise.loop.syntax.load import parse_pair
-
     program = _program(file, goal, until, tries)
     tier, lowered = running.autonomy_of(autonomy)
     options = Options(
-        model=parse_pair(model) if model else Pair(),
+        model=_pair("--model", model) if model else Pair(),
         max_cost=_cap(max_cost, program),
-        ladder=tuple(parse_pair(rung.strip()) for rung in ladder.split(",")) if ladder else (),
+        ladder=tuple(_pair("--ladder", rung) for rung in ladder.split(",")) if ladder else (),
         fresh=fresh,
         autonomy=tier,
         wait=wait,
@@ -112,6 +111,15 @@ def _program(file: Path | None, goal: str | None, until: tuple[str, ...], tries:
     )
 
 
+def _pair(flag: str, text: str) -> Pair:
+    from effortwise.loop.syntax.load import parse_pair
+
+    try:
+        return parse_pair(text.strip())
+    except InputError as error:
+        raise InputError(f"{flag}: {error.cause}") from None
+
+
 def _cap(text: str | None, program: Program) -> float | None:
     if text is None:
         return running.DEFAULT_CAP if program.max_cost is None else program.max_cost
@@ -134,17 +142,18 @@ def _run(program: Program, options: Options, host: str, dry_run: bool, as_json: 
 
     view = run_view.LiveView(options.max_cost)
     config = load(str(program.folder))
+    runner = running.runner_for(host, config)
     run = Run(
         program,
         options,
-        running.runner_for(host, config),
+        runner,
         Prices(config.prices),
         run_view.TerminalPerson(view),
         view,
     )
     refusals = run.refusals()
     if dry_run:
-        return _show_plan(program, options, refusals, as_json)
+        return _show_plan(program, options, None if host == "claude" else runner, refusals, as_json)
     for line in dict.fromkeys(line for one in programs_in(program) for line in one.lines):
         if line.fate == "warned":
             warn(f"{line.path}:{line.number}: {line.note}")
@@ -179,15 +188,26 @@ def _execute(run: "Run") -> None:
         asyncio.run(until_stopped())
 
 
-def _show_plan(program: Program, options: Options, refusals: list[str], as_json: bool) -> None:
+def _show_plan(
+    program: Program, options: Options, runner: "Runner | None", refusals: list[str], as_json: bool
+) -> None:
+    """`runner` is that of a host on which an alias stands for another model."""
     from effortwise.cli import run_plan
-    from effortwise.loop.engine.pairs import pair_of
+    from effortwise.loop.engine.pairs import ladder_of, pair_of, rungs_of
+
+    def on_host(pair: Pair) -> Pair:
+        model = runner.model_id(pair.model, program.folder) if runner and pair.model else None
+        return pair._replace(model=model or pair.model)
 
     def pair(loop: Loop, phase: str) -> Pair:
-        return pair_of(loop, phase, options)
+        return on_host(pair_of(loop, phase, options))
+
+    def rungs(loop: Loop) -> list[Pair]:
+        pairs = rungs_of(loop, options) if ladder_of(loop, options) else []
+        return [] if options.model != Pair() and len(set(pairs)) == 1 else list(map(on_host, pairs))
 
     if as_json:
-        plan = run_plan.plan_json(program, pair, options.ladder)
+        plan = run_plan.plan_json(program, pair, rungs)
         return print_json(
             {**plan, "max_cost": options.max_cost, "autonomy": options.autonomy, "refusals": refusals}
         )
@@ -196,7 +216,7 @@ def _show_plan(program: Program, options: Options, refusals: list[str], as_json:
         "\n".join(
             [
                 f"Cost cap {cap}, autonomy {options.autonomy}",
-                *run_plan.plan_lines(program, pair, options.ladder),
+                *run_plan.plan_lines(program, pair, rungs),
             ]
         )
     )

@@ -13,14 +13,15 @@ from effortwise.policy.vocabulary import Pair
 from effortwise.support.text import printable
 
 PairOf = Callable[[Loop, str], Pair]
+RungsOf = Callable[[Loop], Sequence[Pair]]
 Json = dict[str, Any]
 
 
-def plan_json(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> Json:
-    return _plan(Scope.of(program), pair_of, ladder)
+def plan_json(program: Program, pair_of: PairOf, rungs_of: RungsOf) -> Json:
+    return _plan(Scope.of(program), pair_of, rungs_of)
 
 
-def _plan(scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+def _plan(scope: Scope, pair_of: PairOf, rungs_of: RungsOf) -> Json:
     program, loops = scope.program, own_loops(scope.program)
     git = commands(scope.git, scope.name)
     if (
@@ -33,7 +34,7 @@ def _plan(scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
         "path": str(program.path) if program.path else None,
         "folder": str(program.folder),
         "git": git,
-        "definitions": [_definition(one, scope, pair_of, ladder) for one in program.definitions],
+        "definitions": [_definition(one, scope, pair_of, rungs_of) for one in program.definitions],
         "lines": [
             {
                 "path": str(line.path),
@@ -47,8 +48,8 @@ def _plan(scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
     }
 
 
-def plan_lines(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -> list[str]:
-    plan = plan_json(program, pair_of, ladder)
+def plan_lines(program: Program, pair_of: PairOf, rungs_of: RungsOf) -> list[str]:
+    plan = plan_json(program, pair_of, rungs_of)
     lines = [f"Works in {program.folder}", *_git_lines(plan)]
     for definition in plan["definitions"]:
         lines += ["", *_definition_lines(definition, plan["folder"])]
@@ -62,13 +63,13 @@ def plan_lines(program: Program, pair_of: PairOf, ladder: Sequence[Pair] = ()) -
     return [printable(line) for line in lines]
 
 
-def _definition(one: Loop | Pipeline | Flow, scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+def _definition(one: Loop | Pipeline | Flow, scope: Scope, pair_of: PairOf, rungs_of: RungsOf) -> Json:
     head = {"name": one.name, "line": one.line}
     if isinstance(one, Pipeline):
-        groups = [[_loop(stage, scope, pair_of, ladder) for stage in group] for group in one.groups]
+        groups = [[_loop(stage, scope, pair_of, rungs_of) for stage in group] for group in one.groups]
         return {"kind": "pipeline", **head, "groups": groups}
     if isinstance(one, Loop):
-        return {"kind": "loop", **_loop(one, scope, pair_of, ladder)}
+        return {"kind": "loop", **_loop(one, scope, pair_of, rungs_of)}
     steps = [
         {
             "name": step.name,
@@ -76,14 +77,14 @@ def _definition(one: Loop | Pipeline | Flow, scope: Scope, pair_of: PairOf, ladd
             "gate": step.gate,
             "result_of": step.result_of,
             "for_each": step.each and {"variable": step.each[0], "file": step.each[1]},
-            "plan": _plan(scope.for_child(step.program), pair_of, ladder),
+            "plan": _plan(scope.for_child(step.program), pair_of, rungs_of),
         }
         for step in one.steps
     ]
     return {"kind": "flow", **head, "steps": steps}
 
 
-def _loop(loop: Loop, scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> Json:
+def _loop(loop: Loop, scope: Scope, pair_of: PairOf, rungs_of: RungsOf) -> Json:
     own = scope.with_git(loop.git, loop.name) if loop.git else None
     gates = {
         f"a person approves before {loop.gate}": loop.gate,
@@ -100,7 +101,7 @@ def _loop(loop: Loop, scope: Scope, pair_of: PairOf, ladder: Sequence[Pair]) -> 
             for phase in phases_of(loop)
         ],
         "plan_file": loop.plan_file,
-        "ladder": [rung._asdict() for rung in ladder or loop.models.ladder] if "act" in loop.cycle else [],
+        "ladder": [rung._asdict() for rung in rungs_of(loop)] if "act" in loop.cycle else [],
         "checks": [vars(check) for check in loop.checks],
         "hooks": [
             {"point": point, **vars(check)} for point, checks in loop.hooks.items() for check in checks

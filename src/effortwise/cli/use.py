@@ -4,13 +4,14 @@ import os
 
 import click
 
+from effortwise.cli.completion import complete_profile
 from effortwise.config.layers import profile_named
 from effortwise.config.saving import profile_file, save_profile
 from effortwise.support.text import printable
 
 
 @click.command("use")
-@click.argument("profile", metavar="high|medium|low")
+@click.argument("profile", metavar="high|medium|low", shell_complete=complete_profile)
 def command(profile: str) -> None:
     """Switch the profile, from the next spawn on.
 

@@ -53,10 +53,12 @@ def suits_client(facts: Facts) -> Iterator[Result]:
     if facts.installed is None:
         return
     route, best = facts.installed.route, facts.best_route
-    if best.client is None and not obstacles.mods_blocked_by(facts.cwd):
+    if best.client is None and not obstacles.installed_mod_blocked_by(facts.cwd):
         yield unknown(f"Your client is unchecked: {best.why}.", "Put `claude` on PATH and run doctor again.")
     elif route != best.name:
-        yield finding(f"The {route} is installed, but {best.why}.", _reinstall(facts))
+        needs_mod = best.name == "hook" and obstacles.rolled_out_by(facts.cwd)  # a rollout has no hook
+        fix = "Update Claude Code." if needs_mod else _reinstall(facts)
+        yield finding(f"The {route} is installed, but {best.why}.", fix)
     elif route == "mod":
         yield ok(f"{best.why}.")
     else:
@@ -75,6 +77,8 @@ def _hook_in_default_mode(facts: Facts) -> Result:
 
 
 def _reinstall(facts: Facts) -> str:
+    if path := obstacles.rolled_out_by(facts.cwd):
+        return f"Ask whoever manages {path} to run `effortwise rollout {facts.plugin_dir or 'FOLDER'}`."
     for_user = PLUGIN_ID in table(read_object(settings_files(facts.cwd)[0]), "enabledPlugins")
     return f"Run `effortwise init --yes{'' if for_user else ' --project'}`."
 

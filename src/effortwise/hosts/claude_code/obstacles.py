@@ -45,6 +45,16 @@ def mods_blocked_by(cwd: str) -> str | None:
     return set_in(managed_files(cwd), *GUARD_OPTIONS, "allowManagedModsOnly")
 
 
+def rolled_out_by(cwd: str) -> str | None:
+    """The administrator's file that enables our plugin for everyone."""
+    return set_in(managed_files(cwd), "enabledPlugins", PLUGIN_ID)
+
+
+def installed_mod_blocked_by(cwd: str) -> str | None:
+    """A plugin that managed settings enable is one of the organisation's, so its mod loads."""
+    return None if rolled_out_by(cwd) else mods_blocked_by(cwd)
+
+
 def hooks_blocked_by(cwd: str) -> dict[str, str]:
     """The settings that stop both mods and command hooks, each with its file."""
     found = {

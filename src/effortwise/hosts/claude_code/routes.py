@@ -48,7 +48,7 @@ def choose(cwd: str) -> Route:
         doubt = "no `claude` was found"
     except InputError as error:
         found, doubt = None, f"{error.path} did not give its version"
-    if blocker := obstacles.mods_blocked_by(cwd):
+    if blocker := obstacles.installed_mod_blocked_by(cwd):
         return Route("hook", f"allowManagedModsOnly is set in {blocker}", found)
     if found is None:
         return Route("mod", doubt)

@@ -1,0 +1,39 @@
+"""`effortwise completion`"""
+
+import os
+
+import click
+
+from effortwise.policy.vocabulary import PROFILES
+from effortwise.support.errors import InputError
+
+# The start-up file of each shell, and the line that loads click's completion there.
+SHELLS = {
+    "bash": ("~/.bashrc", 'eval "$(_EFFORTWISE_COMPLETE=bash_source effortwise)"'),
+    "zsh": ("~/.zshrc, after compinit", 'eval "$(_EFFORTWISE_COMPLETE=zsh_source effortwise)"'),
+    "fish": ("~/.config/fish/config.fish", "_EFFORTWISE_COMPLETE=fish_source effortwise | source"),
+}
+
+
+def complete_profile(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [name for name in PROFILES if name.startswith(incomplete)]
+
+
+@click.command("completion")
+@click.argument("shell", required=False, type=click.Choice(SHELLS, case_sensitive=False))
+def command(shell: str | None) -> None:
+    """Set up Tab completion in your shell.
+
+    Prints the line to add to the shell's start-up file. With no name, it goes by $SHELL. Bash must be 4.4
+    or later.
+
+    \b
+    Example:
+      effortwise completion bash >> ~/.bashrc
+    """
+    shell = shell or os.path.basename(os.environ.get("SHELL", ""))
+    if shell not in SHELLS:
+        raise InputError(f"name your shell ({', '.join(SHELLS)}), as in: effortwise completion bash")
+    file, line = SHELLS[shell]
+    click.echo(line)
+    click.echo(f"This line goes in {file}. Then open a new shell.", err=True)
