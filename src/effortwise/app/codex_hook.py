@@ -6,7 +6,7 @@ import sys
 import time
 from typing import Any
 
-from effortwise.app import decision_log, notices, session_memory
+from effortwise.app import decision_log, hook_messages, session_memory
 from effortwise.app.session_memory import Unrouted
 from effortwise.config.layers import load
 from effortwise.hosts.claude_code.hook_protocol import deny, output
@@ -15,12 +15,10 @@ from effortwise.hosts.codex.context import CodexContext
 from effortwise.hosts.codex.hook_protocol import Spawn, read_spawn, rewrite
 from effortwise.hosts.codex.models import model_for
 from effortwise.policy.decision import decide
-from effortwise.policy.types import Decision, Job
+from effortwise.policy.types import Decision
 from effortwise.policy.vocabulary import Pair
 from effortwise.quota.account import Account, look, observed
 from effortwise.quota.limits import limit_files, load_limits
-from effortwise.support.errors import InputError
-from effortwise.support.text import printable
 
 
 def main(projects: list[str] | None) -> None:
@@ -42,11 +40,8 @@ def respond(payload: bytes, projects: list[str] | None = None) -> str:
             return ""
         session_id = spawn.session_id
         return output(*_route(spawn))
-    except InputError as error:
-        problem = f"jobs run unchanged until this is fixed. {error}"
-    except Exception as error:  # its text may quote a prompt
-        problem = f"jobs run unchanged after an error ({type(error).__name__}). Run `effortwise doctor`."
-    return output({}, _once(session_id, problem))
+    except Exception as error:
+        return output({}, hook_messages.of_failure(session_id, error))
 
 
 def _route(spawn: Spawn) -> tuple[dict[str, Any], list[str]]:
@@ -71,10 +66,12 @@ def _route(spawn: Spawn) -> tuple[dict[str, Any], list[str]]:
         tool_use_id=spawn.call_id,
     )
     problems = decision_log.append(entry | {"host": quota.HOST, "untouched": due._asdict()})
-    messages = _once(spawn.session_id, *config.warnings, *problems, *_missing(host, decision))
+    messages = hook_messages.once(spawn.session_id, *config.warnings, *problems, *_missing(host, decision))
     if decision.denial:
         return deny(decision.denial), messages
-    return (rewrite(spawn, applied) if any(applied) else {}), messages + _told(spawn, job, decision, applied)
+    if any(applied) or decision.model_choice.source != "host":  # no advice can change a role's own model
+        messages += hook_messages.of_job(spawn.session_id, job, decision, applied)
+    return (rewrite(spawn, applied) if any(applied) else {}), messages
 
 
 def _key(agent_path: str) -> str:
@@ -95,15 +92,3 @@ def _missing(host: CodexContext, decision: Decision) -> list[str]:
         for model in (*host.tiers.values(), *chosen)
         if model not in host.models
     ]
-
-
-def _told(spawn: Spawn, job: Job, decision: Decision, applied: Pair) -> list[str]:
-    if change := notices.choice_line(job, decision, applied):
-        return [change]
-    advice = notices.advice_line(job, decision) if decision.model_choice.source != "host" else None
-    topic = f"{job.agent} {job.model} {decision.wanted}"
-    return [advice] if advice and session_memory.first_time(spawn.session_id, topic) else []
-
-
-def _once(session_id: str, *messages: str) -> list[str]:
-    return [printable(message) for message in messages if session_memory.first_time(session_id, message)]

@@ -4,7 +4,7 @@ import gc
 import sys
 from typing import Any
 
-from effortwise.app import decision_log, notices, session_memory
+from effortwise.app import decision_log, hook_messages, session_memory
 from effortwise.app.session_memory import Unrouted
 from effortwise.config.layers import load
 from effortwise.hosts.claude_code import hook_protocol as protocol
@@ -13,10 +13,8 @@ from effortwise.hosts.claude_code.context import SPAWN_TOOLS, HostContext
 from effortwise.hosts.claude_code.hook_protocol import ToolCall
 from effortwise.policy.decision import decide
 from effortwise.policy.efforts import default_effort
-from effortwise.policy.types import Decision, Job
+from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import Pair, family, same_model
-from effortwise.support.errors import InputError
-from effortwise.support.text import printable
 
 WORKFLOW_NOTICE = (
     "workflow agents run unrouted, as only the mod reaches them. "
@@ -40,16 +38,13 @@ def respond(payload: bytes) -> str:
         call = protocol.read_call(payload)
         session_id = call.session_id
         if call.tool == "Workflow":
-            return protocol.output({}, _once(session_id, WORKFLOW_NOTICE))
+            return protocol.output({}, hook_messages.once(session_id, WORKFLOW_NOTICE))
         # On old clients a resume is an Agent call too, and it keeps the pair that it started with.
         if call.tool not in SPAWN_TOOLS or not call.arguments or call.arguments.get("resume"):
             return ""
         return protocol.output(*_route(call))
-    except InputError as error:
-        problem = f"jobs run unchanged until this is fixed. {error}"
-    except Exception as error:  # its text may quote a prompt
-        problem = f"jobs run unchanged after an error ({type(error).__name__}). Run `effortwise doctor`."
-    return protocol.output({}, _once(session_id, problem))
+    except Exception as error:
+        return protocol.output({}, hook_messages.of_failure(session_id, error))
 
 
 def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
@@ -75,14 +70,18 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
         project=config.project,
         tool_use_id=call.tool_use_id,
     )
-    messages = _once(call.session_id, *config.warnings, *decision_log.append(entry))
+    messages = hook_messages.once(call.session_id, *config.warnings, *decision_log.append(entry))
     if decision.denial:
         return protocol.deny(decision.denial), messages
-    messages += _told_of(call, job, decision, applied)
+    messages += hook_messages.of_job(call.session_id, job, decision, applied)
     if reviewed and any(wanted):
-        messages += _once(call.session_id, REVIEW_NOTICE.format(mode=call.permission_mode or "this"))
+        messages += hook_messages.once(
+            call.session_id, REVIEW_NOTICE.format(mode=call.permission_mode or "this")
+        )
     elif wanted.model and wanted.model != applied.model and decision.model_choice.ours:
-        messages += _once(call.session_id, f"on this client only an alias can be set, not {wanted.model}.")
+        messages += hook_messages.once(
+            call.session_id, f"on this client only an alias can be set, not {wanted.model}."
+        )
     return (protocol.rewrite(call, applied) if any(applied) else {}), messages
 
 
@@ -127,16 +126,3 @@ def _inherited_effort(job: Job, parent: Unrouted) -> str | None:
     if model is None or parent.effort_named or same_model(model, parent.model):
         return parent.effort
     return default_effort(model)
-
-
-def _told_of(call: ToolCall, job: Job, decision: Decision, applied: Pair) -> list[str]:
-    """Each change gets a line. Advice gets one per session for each kind of job."""
-    if change := notices.choice_line(job, decision, applied):
-        return [change]
-    advice = notices.advice_line(job, decision)
-    topic = f"{job.agent} {job.model} {decision.wanted}"
-    return [advice] if advice and session_memory.first_time(call.session_id, topic) else []
-
-
-def _once(session_id: str, *messages: str) -> list[str]:
-    return [printable(message) for message in messages if session_memory.first_time(session_id, message)]
