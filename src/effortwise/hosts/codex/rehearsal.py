@@ -9,18 +9,16 @@ Scripts are those of Claude Code's rehearsal: a marker chooses a conversation, w
 """
 
 import json
-import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from effortwise.hosts.claude_code.rehearsal import api as messages_api
-from effortwise.hosts.claude_code.rehearsal.request import _MARKER, Json, Request, Usage, marked
-from effortwise.hosts.claude_code.rehearsal.sandbox import RehearsalError
+from effortwise.hosts.claude_code.rehearsal.request import MARKER, Json, Request, Usage, marked
+from effortwise.hosts.claude_code.rehearsal.sandbox import Scratch
 from effortwise.hosts.claude_code.rehearsal.script import Call, Reply, Step
 from effortwise.hosts.claude_code.rehearsal.wire import new_id
 from effortwise.hosts.codex import listing
@@ -79,7 +77,7 @@ class ResponsesRequest(Request):
     def _position(self) -> tuple[str | None, int]:
         replies, in_reply = 0, False
         for item in reversed(self.body["input"]):
-            if _is_said_to_it(item) and (markers := _MARKER.findall(_text(item["content"]))):
+            if _is_said_to_it(item) and (markers := MARKER.findall(_text(item["content"]))):
                 return markers[-1], replies
             is_own = item.get("role") == "assistant" or item.get("type", "").endswith("_call")
             replies, in_reply = replies + (is_own and not in_reply), is_own
@@ -99,17 +97,15 @@ def _text(content: str | list[Json]) -> str:
 class ResponsesApi(messages_api.ScriptedApi):
     """A `Call` names its tool as "namespace.name". An input of {"input": text} is a free-form call."""
 
-    def __enter__(self) -> Self:
-        super().__enter__()
-        self._server.RequestHandlerClass = _Handler
-        return self
+    def _handler(self) -> type[messages_api.Handler]:
+        return _Handler
 
 
-class _Handler(messages_api._Handler):
+class _Handler(messages_api.Handler):
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         if not self.path.endswith("/responses"):
-            self._send(404, "{}")
+            self.respond(404, "{}")
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
         request, api = ResponsesRequest(json.loads(body), headers, time.perf_counter()), self.server.api
@@ -117,11 +113,11 @@ class _Handler(messages_api._Handler):
         headers = {**api.headers, **reply.headers}
         if reply.status >= 400:
             kind = "usage_limit_reached" if reply.status == 429 else "invalid_request_error"
-            self._send(reply.status, json.dumps({"error": {"type": kind, "message": reply.text}}), headers)
+            self.respond(reply.status, json.dumps({"error": {"type": kind, "message": reply.text}}), headers)
             return
         request.usage, request.message_id = reply.usage or api.usage, new_id("resp")
         stream = _event_stream(reply, request.message_id, request.usage)
-        self._send(200, stream, headers | {"content-type": "text/event-stream"})
+        self.respond(200, stream, headers | {"content-type": "text/event-stream"})
 
 
 def _event_stream(reply: Reply, response_id: str, usage: Usage) -> str:
@@ -188,8 +184,8 @@ def limit_reached(*, resets_in: float = 3600) -> Step:
     return Reply("The usage limit is reached.", headers=quota_headers(1.0, resets_in=resets_in), status=429)
 
 
-class Sandbox:
-    """Works inside a `with` block. Give it only a scratch `home`: it writes Codex's config.toml there."""
+class Sandbox(Scratch):
+    """It writes Codex's config.toml in `home`."""
 
     def __init__(
         self,
@@ -200,22 +196,17 @@ class Sandbox:
         home: Path | None = None,
         project: Path | None = None,
     ) -> None:
-        self.client, self._url = client, api.url
-        self._scratch = TemporaryDirectory(prefix="effortwise-", ignore_cleanup_errors=True)
-        self.root = Path(self._scratch.name).resolve()
-        self.home, self.project = home or self.root / "home", project or self.root / "project"
+        super().__init__(client, home, project)
+        self._url = api.url
         self.codex_home = self.home / ".codex"
-        self.environment = scratch_environment(client, str(self.home), str(self.root / "tmp"), path)
+        self.environment = scratch_environment(client, str(self.home), str(self.temporary), path)
         self.environment["SCRIPTED_KEY"] = "made-up-for-a-rehearsal"
 
     def __enter__(self) -> Self:
-        for folder in (self.codex_home, self.project, self.root / "tmp"):
-            folder.mkdir(parents=True, exist_ok=True)
+        super().__enter__()
+        self.codex_home.mkdir(exist_ok=True)
         (self.codex_home / "config.toml").write_text(_CONFIG.format(url=self._url), encoding="utf-8")
         return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._scratch.cleanup()
 
     def trust_hooks(self) -> list[Json]:
         """Trusts the hooks of the scratch home, as a person would in theirs, and returns them."""
@@ -230,21 +221,8 @@ class Sandbox:
         self, prompt: str, *arguments: str, env: Mapping[str, str] = {}, timeout: float = 60
     ) -> list[Json]:
         """The events of one `codex exec`. `arguments` go to the client, and `env` adds to its environment."""
-        try:
-            process = subprocess.run(
-                [self.client, "exec", "--json", "--skip-git-repo-check", *arguments, "-"],
-                input=prompt,
-                cwd=self.project,
-                env={**self.environment, **env},
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=timeout,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise RehearsalError(f"did not run to its end ({error}). Try again.", self.client) from error
-        events = [json.loads(line) for line in process.stdout.split("\n") if line.startswith("{")]
+        headless = ["exec", "--json", "--skip-git-repo-check", *arguments, "-"]
+        process, events = self._run_client(headless, prompt, env, timeout)
         if not events:
-            said = process.stderr.strip()[-500:] or "nothing"
-            raise RehearsalError(f"exited with {process.returncode} and said: {said}", self.client)
+            raise self._ended_early(process)
         return events

@@ -29,7 +29,7 @@ class ScriptedApi:
         self._failures: list[Exception] = []
 
     def __enter__(self) -> Self:
-        self._server = _Server(self)
+        self._server = _Server(self, self._handler())
         self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
         self._thread = Thread(target=self._server.serve_until_closed, daemon=True)
         self._thread.start()
@@ -71,6 +71,9 @@ class ScriptedApi:
             self._failures.append(error)
             return Reply(f"The script failed: {error!r}", status=400)
 
+    def _handler(self) -> "type[Handler]":
+        return Handler
+
     def _step_for(self, request: Request) -> Step:
         if retype := request.retype:
             return Call(retype[0], json.loads(retype[1])) if self.retypes else "I would rather not."
@@ -82,8 +85,8 @@ class _Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, api: ScriptedApi) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, api: ScriptedApi, handler: "type[Handler]") -> None:
+        super().__init__(("127.0.0.1", 0), handler)
         self.api = api
         self._open = True
 
@@ -101,17 +104,17 @@ class _Server(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     server: _Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     wbufsize = -1  # headers and body leave together
 
     def do_HEAD(self) -> None:
-        self._send(200, "")
+        self.respond(200, "")
 
     def do_GET(self) -> None:
-        self._send(404, "{}")
+        self.respond(404, "{}")
 
     def do_POST(self) -> None:
         length = int(self.headers.get("content-length", 0))
@@ -120,19 +123,19 @@ class _Handler(BaseHTTPRequestHandler):
         if len(body) < length:
             raise ConnectionAbortedError
         if "count_tokens" in self.path:
-            self._send(200, '{"input_tokens": 100}')
+            self.respond(200, '{"input_tokens": 100}')
         elif "/v1/messages" in self.path:
             headers = {name.lower(): value for name, value in self.headers.items()}
             self._reply_to(Request(json.loads(body), headers, arrived))
         else:
-            self._send(404, "{}")
+            self.respond(404, "{}")
 
     def _reply_to(self, request: Request) -> None:
         api = self.server.api
         reply = api.answer(request)
         headers = {"request-id": wire.new_id("req"), **api.headers, **reply.headers}
         if reply.status >= 400:
-            self._send(
+            self.respond(
                 reply.status, json.dumps(wire.error_body(reply)), {"x-should-retry": "false"} | headers
             )
             return
@@ -140,11 +143,11 @@ class _Handler(BaseHTTPRequestHandler):
         message = wire.message_body(reply, request, request.usage)
         request.message_id = message["id"]
         if request.body.get("stream"):
-            self._send(200, wire.event_stream(message), headers | {"content-type": "text/event-stream"})
+            self.respond(200, wire.event_stream(message), headers | {"content-type": "text/event-stream"})
         else:
-            self._send(200, json.dumps(message), headers)
+            self.respond(200, json.dumps(message), headers)
 
-    def _send(self, status: int, text: str, headers: Mapping[str, str] = {}) -> None:
+    def respond(self, status: int, text: str, headers: Mapping[str, str] = {}) -> None:
         body = text.encode()
         self.send_response(status)
         for name, value in {

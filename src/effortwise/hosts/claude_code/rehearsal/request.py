@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from effortwise.policy.vocabulary import family
 
 Json = dict[str, Any]
-_MARKER = re.compile(r"\[script:([^\]\s]+)\]")
+MARKER = re.compile(r"\[script:([^\]\s]+)\]")
 
 
 def marked(prompt: str, marker: str) -> str:
@@ -113,7 +113,7 @@ class Request:
             elif message["role"] == "user":
                 # A notification can quote a child's prompt, marker included.
                 said = "\n".join(text for text in _texts(message) if "<task-notification>" not in text)
-                if markers := _MARKER.findall(said):
+                if markers := MARKER.findall(said):
                     return markers[-1], replies
         return None, replies
 

@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,55 @@ MADE_UP_TOKEN = "sk-ant-oat01-made-up-for-a-rehearsal-0000"
 
 class RehearsalError(InputError):
     """The client did not get as far as a result."""
+
+
+class Scratch:
+    """The folders in which any host's client runs.
+
+    Works inside a `with` block, and removes the folders that it made. Give it only a scratch `home`.
+    """
+
+    environment: dict[str, str]
+
+    def __init__(self, client: str, home: Path | None, project: Path | None) -> None:
+        self.client = client
+        self._folder = TemporaryDirectory(prefix="effortwise-", ignore_cleanup_errors=True)
+        self.root = Path(self._folder.name).resolve()
+        self.home, self.project = home or self.root / "home", project or self.root / "project"
+        self.temporary = self.root / "tmp"
+
+    def __enter__(self) -> Self:
+        for folder in (self.home, self.project, self.temporary):
+            folder.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._folder.cleanup()
+
+    def _run_client(
+        self, arguments: Sequence[str], prompt: str, env: Mapping[str, str], timeout: float
+    ) -> tuple[subprocess.CompletedProcess[str], list[Json]]:
+        """The finished process, and the JSON lines that it printed."""
+        try:
+            process = subprocess.run(
+                [self.client, *arguments],
+                input=prompt,
+                cwd=self.project,
+                env={**self.environment, **env},
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise RehearsalError(f"did not finish in {timeout:g} s. Try again.", self.client) from error
+        except OSError as error:
+            raise RehearsalError(f"cannot be run: {error.strerror}. Reinstall it.", self.client) from error
+        return process, [json.loads(line) for line in process.stdout.split("\n") if line.startswith("{")]
+
+    def _ended_early(self, process: subprocess.CompletedProcess[str]) -> RehearsalError:
+        said = process.stderr.strip()[-500:] or "nothing"
+        return RehearsalError(f"exited with {process.returncode} and said: {said}", self.client)
 
 
 @dataclass(frozen=True)
@@ -40,9 +89,7 @@ class Run:
         return str(self.result["session_id"])
 
 
-class Sandbox:
-    """Works inside a `with` block, and removes the folders that it made. Give it only a scratch `home`."""
-
+class Sandbox(Scratch):
     def __init__(
         self,
         api: ScriptedApi,
@@ -52,13 +99,9 @@ class Sandbox:
         client: str | None = None,
         subscription: bool = False,
     ) -> None:
-        self.client = os.path.abspath(client or bundled_client())
-        self._scratch = TemporaryDirectory(prefix="effortwise-", ignore_cleanup_errors=True)
-        self.root = Path(self._scratch.name).resolve()
-        self.home = home or self.root / "home"
-        self.project = project or self.root / "project"
+        super().__init__(os.path.abspath(client or bundled_client()), home, project)
         self.config_dir = self.home / ".claude"
-        self.environment = scratch_environment(self.client, str(self.home), str(self.root / "tmp")) | {
+        self.environment = scratch_environment(self.client, str(self.home), str(self.temporary)) | {
             "ANTHROPIC_BASE_URL": api.url,
             "ANTHROPIC_API_KEY": "" if subscription else MADE_UP_KEY,
             **({"CLAUDE_CODE_OAUTH_TOKEN": MADE_UP_TOKEN} if subscription else {}),
@@ -66,8 +109,8 @@ class Sandbox:
         }
 
     def __enter__(self) -> Self:
-        for folder in (self.config_dir, self.project, self.root / "tmp"):
-            folder.mkdir(parents=True, exist_ok=True)
+        super().__enter__()
+        self.config_dir.mkdir(exist_ok=True)
         _update_json(
             self.config_dir / ".claude.json",
             hasCompletedOnboarding=True,
@@ -76,9 +119,6 @@ class Sandbox:
             projects={self.project.resolve().as_posix(): {"hasTrustDialogAccepted": True}},
         )
         return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._scratch.cleanup()
 
     def settings(self, **keys: object) -> None:
         """Sets top-level keys of the user's settings.json."""
@@ -94,26 +134,11 @@ class Sandbox:
 
     def run(self, prompt: str, *arguments: str, env: Mapping[str, str] = {}, timeout: float = 120) -> Run:
         """One headless session. `arguments` go to the client, and `env` adds to its environment."""
-        try:
-            process = subprocess.run(
-                [self.client, "-p", "--output-format", "stream-json", "--verbose", *arguments],
-                input=prompt,
-                cwd=self.project,
-                env={**self.environment, **env},
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=timeout,
-            )
-        except subprocess.TimeoutExpired as error:
-            raise RehearsalError(f"did not finish in {timeout:g} s. Try again.", self.client) from error
-        except OSError as error:
-            raise RehearsalError(f"cannot be run: {error.strerror}. Reinstall it.", self.client) from error
-        events = [json.loads(line) for line in process.stdout.split("\n") if line.startswith("{")]
+        headless = ["-p", "--output-format", "stream-json", "--verbose", *arguments]
+        process, events = self._run_client(headless, prompt, env, timeout)
         results = [event for event in events if event.get("type") == "result"]
         if not results:
-            said = process.stderr.strip()[-500:] or "nothing"
-            raise RehearsalError(f"exited with {process.returncode} and said: {said}", self.client)
+            raise self._ended_early(process)
         return Run(events, results[-1], process.returncode, process.stderr)
 
 
