@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from math import isfinite
 
 from effortwise.policy.types import Answer
+from effortwise.policy.vocabulary import MODELS
 
-# Weakest first. A tier stands for the model at its place in `vocabulary.MODELS`.
+# Weakest first.
 TIERS = ("fast", "balanced", "strong", "premium")
+TIER_OF = dict(zip(MODELS, TIERS, strict=True))
 LEVELS = ("low", "medium", "high", "xhigh")
 _RELAXED, _TIGHT = 0.5, 0.85
 _WEIGHTS = {"none": 0.0, "caution": 0.5, "critical": 1.0}

@@ -17,7 +17,9 @@ _OFF = (
 _SETTINGS = ("agents.enabled=false", *(f"features.{name}=false" for name in _OFF))
 
 
-class Catalogue(NamedTuple):
+class Offer(NamedTuple):
+    """What a running client offers a loop. The models of a spawn are in `catalogue`, which starts none."""
+
     default: str | None
     levels: Mapping[str, tuple[str, ...]]  # by model
 
@@ -48,18 +50,18 @@ async def config_in(child: Child, folder: Path) -> Json:
     return dict((await call(child, "config/read", cwd=str(folder.resolve())))["config"])
 
 
-def catalogue(folder: Path) -> Catalogue:
+def offer(folder: Path) -> Offer:
     if not shutil.which("codex"):
         raise ClientError(f"`codex` is not on PATH. Install it: {INSTALL}")
-    return asked("codex", lambda: _catalogue(folder))
+    return asked("codex", lambda: _offer(folder))
 
 
-async def _catalogue(folder: Path) -> Catalogue:
+async def _offer(folder: Path) -> Offer:
     async with connected(folder) as child:
         configured = (await config_in(child, folder)).get("model")
         models = (await call(child, "model/list", includeHidden=True))["data"]
         await child.part()
-    return Catalogue(
+    return Offer(
         configured or next((model["model"] for model in models if model["isDefault"]), None),
         {
             model["model"]: tuple(level["reasoningEffort"] for level in model["supportedReasoningEfforts"])

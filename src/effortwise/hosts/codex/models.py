@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from effortwise.policy.judged import TIERS
+from effortwise.policy.judged import TIER_OF, TIERS
 from effortwise.policy.vocabulary import EFFORTS, MODELS, family
 
 # Weakest first, at the newest ids that Codex 0.177.4 lists.
 DEFAULTS = dict(zip(TIERS, ("gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol", "gpt-6.3-astra"), strict=True))
 _FAMILIES = dict(zip(("luna", "terra", "sol", "astra"), MODELS, strict=True))
-_TIER_OF = dict(zip(MODELS, TIERS, strict=True))
 
 
 def model_for(name: str, configured: Mapping[str, Any]) -> str:
     """The Codex model for a tier or a Claude name, by the user's `[codex]` table. Any other id is kept."""
     word = name.lower()
-    tier = word if word in DEFAULTS else _TIER_OF.get(family(word) or "")
+    tier = word if word in DEFAULTS else TIER_OF.get(family(word) or "")
     return str(configured.get(tier) or DEFAULTS[tier]) if tier else name
 
 

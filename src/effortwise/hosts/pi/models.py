@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from effortwise.hosts.driving.child import ClientError
-from effortwise.policy.judged import TIERS
-from effortwise.policy.vocabulary import MODELS, family
-
-_TIER_OF = dict(zip(MODELS, TIERS, strict=True))
+from effortwise.policy.judged import TIER_OF
+from effortwise.policy.vocabulary import family
 
 
 class Model(NamedTuple):
@@ -31,7 +29,7 @@ class Catalogue:
                 f'pi has no default model that it can use on "{self.provider}". '
                 "Run `pi`, log in with /login and save one with /model."
             )
-        tier = _TIER_OF.get(name.lower(), "")
+        tier = TIER_OF.get(name.lower(), "")
         written = table.get(tier) or name
         provider, _, rest = written.partition("/")
         # A router's own ids look like provider/model too, and staying with it comes first.
