@@ -396,3 +396,17 @@ def test_an_agent_cast_from_a_review_skill_is_not_taken_for_a_searcher():
     assert (
         spawn("You are Agent 2 from `skills/pr-review/SKILL.md`.\n1. Find your section there.") == "unclear"
     )
+
+
+@pytest.mark.parametrize(
+    ("prompt", "has_schema", "expected"),
+    [
+        ("Scan the build logs for skipped suites; return the list.", True, "collect"),
+        ("Scan the build logs for skipped suites; return the list.", False, "sweep"),
+        ("Scan the build logs for skipped suites and explain each one.", True, "sweep"),
+        ("Scan the code for calls that write logs.", True, "sweep"),
+    ],
+)
+def test_a_scan_of_logs_into_a_schema_is_one_mechanical_pass(prompt, has_schema, expected):
+    job = Job("workflow", phase="Scan", phases=("Scan", "Verify"), prompt=prompt, has_schema=has_schema)
+    assert read_class(job).work_class == expected

@@ -1,12 +1,13 @@
 """Weighs the signs of a job's agent type, phase, label and prompt, and names its work class."""
 
 from functools import lru_cache
+from itertools import takewhile
 
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.commands import LOOKUP, READING
 from effortwise.policy.reader.errands import COPY, RUN, may_be_errand
 from effortwise.policy.reader.opening import Opening, read_opening
-from effortwise.policy.reader.text import OPENING, title_words, without_quoted_fields
+from effortwise.policy.reader.text import OPENING, opening_words, title_words, without_quoted_fields
 from effortwise.policy.reader.titles import read_agent, read_label, read_name, read_phase
 from effortwise.policy.reader.verbs import (
     BUILD,
@@ -20,6 +21,7 @@ from effortwise.policy.reader.verbs import (
     STEP,
     STUDY,
     SWEEP,
+    VERBS,
     VERIFY,
     WRITE,
     Sign,
@@ -110,7 +112,21 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         return "unclear", "no name says what it is, and its prompt speaks of a review"
     if not explore and (doubt := _more_than_a_search(job, named, opening, later)):
         return "unclear", doubt
+    if not explore and _scans_logs(job, found, opening):
+        return "collect", "the prompt scans logs into a schema"
     return _search(job, named, found, explore, decider_after)
+
+
+def _scans_logs(job: Job, found: Found, opening: Opening) -> bool:
+    """Picking lines out of logs is one pass, where a scan of code has to find its way."""
+    if not job.has_schema or SWEEP not in found or not found.keys() <= {SWEEP, COLLECT, STEP}:
+        return False
+    if found[SWEEP][1] != "scan" or opening.security or job.phase in job.phases[-1:]:
+        return False
+    words = [word for word in opening_words(job.prompt or "") if word != "."]
+    searches = [word for word in words if word in VERBS and VERBS[word].kind == SWEEP]
+    subject = list(takewhile(lambda word: word != "for", words[:6]))
+    return searches == subject[:1] == ["scan"] and subject[-1] in ("log", "logs")
 
 
 def _only_names_its_subject(named: Found, opening: Opening) -> bool:

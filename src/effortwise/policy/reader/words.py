@@ -21,7 +21,6 @@ OBJECTS = _words(
     """the a an each every all any this that these those it them its their your my our which whether if how
     what why one both between among out up on against x"""
 )
-ARTICLES = _words("a an the one our my")
 PREPOSITIONS = _words("for of in on with to who that whose at from about into across under by")
 QUESTIONS = _words("where what how which who when")
 YES_NO = _words("is are does do can could would will should did was has")
