@@ -36,7 +36,7 @@ def search_folders(cwd: str) -> list[str]:
 
 
 def _nearest(folders: list[str], *names: str) -> str | None:
-    holders = (folder for folder in folders for name in names if os.path.exists(os.path.join(folder, name)))
+    holders = (folder for folder in folders for name in names if os.path.lexists(os.path.join(folder, name)))
     return next(holders, None)
 
 

@@ -85,6 +85,7 @@ def _thread(head: Head, failures: int, mains: Mapping[tuple[str, str], Head]) ->
         facts.asked_effort,
         *parent,
         failures,
+        head.rollup.pairs[0] if head.rollup.pairs else None,
     )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Protocol
 
 import msgspec
 
+Stamp = tuple[int, int, int]  # as from support.files.stamp
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None  # of tokens, in a host's log
 
 
@@ -66,6 +67,8 @@ class Found(msgspec.Struct):
     parts: list[Part]
     state: Any = None  # handed back with the lines that are appended later: small, JSON-like, no prompt text
     skipped_lines: int = 0  # those that could not be read
+    # A file beside the log that was missing or half-written, with its stamp. A change has the log reread.
+    awaits: tuple[str, Stamp | None] | None = None
 
 
 class LogReader(Protocol):

@@ -11,15 +11,15 @@ import msgspec
 
 from effortwise.ledger.days import Days
 from effortwise.ledger.entries import Entry, pack
-from effortwise.ledger.logs import LogReader, decode
+from effortwise.ledger.logs import LogReader, Stamp, decode
 
 BOM = b"\xef\xbb\xbf"
 BUFFER = 1 << 17  # small enough to stay in a processor's cache
 FIRST_LINES = 8
+MAX_LINE = 64 << 20  # twice what the largest request may hold
+_UNREADABLE = b"too long\n"  # stands in for a longer line, so that a reader counts it as skipped
 SAMPLE = 1024  # bytes at each end of what was read, which show whether it is still there
 _ANY = msgspec.json.Decoder()
-
-Stamp = tuple[int, int, int]  # as from support.files.stamp
 
 
 class Bookmark(msgspec.Struct, array_like=True, gc=False):
@@ -29,6 +29,7 @@ class Bookmark(msgspec.Struct, array_like=True, gc=False):
     sample: int = 0
     state: Any = None
     skipped_lines: int = 0
+    awaits: tuple[bytes, Stamp | None] | None = None  # see `Found`
 
 
 class Task(msgspec.Struct, gc=False):
@@ -75,8 +76,9 @@ def _read(task: Task, file: "io.BufferedReader[io.FileIO]", days: Days) -> Resul
     found = reader.read(task.path, chain.from_iterable(_whole_lines(file)), mark.state)
     offset = file.tell()
     skipped = mark.skipped_lines + found.skipped_lines
+    awaits = (os.fsencode(found.awaits[0]), found.awaits[1]) if found.awaits else mark.awaits
     return Result(
-        Bookmark(task.stamp, reader.HOST, offset, _sample(file, offset), found.state, skipped),
+        Bookmark(task.stamp, reader.HOST, offset, _sample(file, offset), found.state, skipped, awaits),
         [
             Entry(
                 part.session, part.name, part.facts, part.born, pack(part.calls, days) if part.calls else None
@@ -105,16 +107,27 @@ def _sample(file: "io.BufferedReader[io.FileIO]", offset: int) -> int:
 def _reader_of(task: Task, file: "io.BufferedReader[io.FileIO]") -> LogReader | None:
     if len(task.readers) == 1:
         return task.readers[0]
-    lines = list(islice(filterfalse(bytes.isspace, file), FIRST_LINES))
-    return next((reader for reader in task.readers if reader.recognises(task.path, lines)), None)
+    lines = islice(filterfalse(bytes.isspace, chain.from_iterable(_whole_lines(file))), FIRST_LINES)
+    return next((one for line in lines for one in task.readers if one.recognises(task.path, [line])), None)
 
 
 def _whole_lines(file: "io.BufferedReader[io.FileIO]") -> Iterator[list[bytes]]:
     """Lines, many at a time. A half-written one is left for the next scan, with the file's position before it."""
-    while lines := file.readlines(BUFFER):
+    while lines := io.BytesIO(file.read(BUFFER)).readlines():
+        if not lines[-1].endswith(b"\n"):
+            lines[-1] = _completed(lines[-1], file)
         at_end = not lines[-1].endswith(b"\n")
         if at_end and decode(lines[-1], _ANY) is None:
             file.seek(-len(lines.pop()), os.SEEK_CUR)
         yield lines
         if at_end:
             return
+
+
+def _completed(start: bytes, file: "io.BufferedReader[io.FileIO]") -> bytes:
+    rest = file.readline(MAX_LINE)
+    if len(rest) < MAX_LINE:
+        return start + rest
+    while rest and not rest.endswith(b"\n"):
+        rest = file.readline(BUFFER)
+    return _UNREADABLE

@@ -43,6 +43,8 @@ def scan(
     found = {path: readers for place, readers in places.items() for path in _log_files(place, warnings)}
     for path, readers in found.items():
         mark, now = known.get(path), stamp(path)
+        if mark and mark.awaits and stamp(os.fsdecode(mark.awaits[0])) != mark.awaits[1]:
+            mark = None
         if mark and mark.stamp == now:
             marks[path] = mark
         elif now:

@@ -26,6 +26,7 @@ class Thread(NamedTuple):
     parent_model: str | None = None  # the pair of the thread that started it, at that time
     parent_effort: str | None = None
     failures: int = 0  # errors that the host wrote in place of a reply, such as a rate limit
+    began: tuple[float, str, str | None] | None = None  # its first call's time and pair, in any range
 
 
 class Spend(NamedTuple):

@@ -26,6 +26,8 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_TEXT_BYTES) -> str 
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("not UTF-8 text. Save it as UTF-8.", path, line) from error
+    except ValueError:  # no file can have this name
+        return None
 
 
 def write_atomically(path: str | os.PathLike[str], text: str, new_mode: int = 0o666) -> None:
@@ -68,6 +70,6 @@ def stamp(path: str) -> tuple[int, int, int] | None:
     """A value that changes when the file does, or None if it is absent."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino

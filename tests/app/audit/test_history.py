@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers.claude_rows import lines, output_by_thread, prompt, reply, write
+from helpers.claude_rows import OPUS, SONNET, START, lines, output_by_thread, prompt, reply, write
 
 from effortwise.app.audit.history import read_history
 from effortwise.app.audit.priced import cost
@@ -152,3 +152,33 @@ def test_each_usage_case_has_its_output_and_price(shared_data):
         dollars = [cost(spend, Prices()) for spend in spends]
         assert sum(spend.tokens.output for spend in spends) == case["output_tokens"], name
         assert (None if None in dollars else round(sum(dollars), 6)) == case["usd"], name
+
+
+@pytest.mark.parametrize("at_first", [None, "", '{"agentType": "Exp'])
+def test_an_agent_is_named_once_its_side_file_is_whole(log, at_first):
+    agent = write(log.parent / "s/subagents/agent-a1.jsonl", prompt(), reply("one", 10))
+    meta = agent.with_suffix(".meta.json")
+    if at_first is not None:
+        meta.write_text(at_first)
+    read_history([])
+    write(agent, reply("two", 100), mode="ab")
+    read_history([])
+    meta.write_text('{"agentType": "Explore"}')
+    history = read_history([])
+    assert {thread.agent for thread in history.threads.values()} == {None, "Explore"}
+    assert output_by_thread(history) == {"s": 1, "a1": 110}
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_line_past_the_limit_is_skipped_and_counted(tmp_path, monkeypatch, place):
+    monkeypatch.setattr("effortwise.ledger.reading.MAX_LINE", 200_000)
+    rows = [reply("a", 1), reply("b", 10, content="x" * 150_000)]
+    rows.insert(place, reply("huge", 100, content="x" * 1_000_000))
+    history = read_history([str(write(tmp_path / "s.jsonl", *rows))])
+    assert (output_by_thread(history), history.skipped_lines) == ({"s": 11}, 1)
+
+
+def test_a_thread_says_how_it_began_whatever_the_range(log):
+    write(log, reply("later", 1, at=1000, model=SONNET), mode="ab")
+    (thread,) = read_history([], since=START + 500).threads.values()
+    assert thread.began == (START + 1, OPUS, None)

@@ -7,6 +7,7 @@ from effortwise.app import decision_log
 from effortwise.app.audit.priced import priced
 from effortwise.app.audit.review import review
 from effortwise.config.layers import load
+from effortwise.hosts.codex.context import CodexContext
 from effortwise.ledger.types import Spend, Thread
 from effortwise.policy.decision import decide
 from effortwise.policy.types import Job, Policy
@@ -20,7 +21,8 @@ OPUS, SONNET, HAIKU = "claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-5-5"
 def reviewed(*runs, rebuilt=(0, 0), **facts):
     """The review of one thread, which ran a million tokens on each of the pairs."""
     defaults = {"kind": "agent", "agent": "Explore", "work_class": "sweep", "agent_id": "a1"}
-    thread = Thread(1, "claude", "s", None, parent_model=OPUS, parent_effort="high", **defaults | facts)
+    defaults |= {"host": "claude", "parent_model": OPUS, "parent_effort": "high"}
+    thread = Thread(1, session="s", project=None, **defaults | facts)
     day, tokens = "2027-01-01", Tokens(input=1_000_000)
     spends = [
         Spend(1, day, day, at, model, effort, None, False, False, 1000, 1, 0, tokens, rebuilt, (0, 0))
@@ -126,3 +128,32 @@ def test_a_variable_that_was_set_in_the_session_is_no_drift():
 
 def test_unpriced_drift_is_not_free():
     assert reviewed(("claude-opus-9", "high")).drift["usd"] is None
+
+
+def test_a_pair_lost_at_a_resume_is_named_so_when_the_start_is_out_of_range():
+    result = reviewed((OPUS, "high"), began=(-100, SONNET, "low"))
+    assert causes(result) == ["lost at a resume"]
+    assert dollars(result) == {"lost-pair": 4}
+
+
+def codex_tiers():
+    return CodexContext(".", {}).enrich(Job(session_model="gpt-5")).aliases
+
+
+def reviewed_on_codex(*runs):
+    parent = codex_tiers()["opus"]
+    return reviewed(*runs, host="codex", agent="explorer", tool_use_id="c1", parent_model=parent)
+
+
+def test_a_codex_history_has_a_what_if_and_advice_for_codex():
+    result = reviewed_on_codex((codex_tiers()["opus"], "high"))
+    assert [profile["change_usd"] < 0 for profile in result.what_if["profiles"]] == [True] * 3
+    assert "Claude" not in result.what_if["note"]
+    assert "init --host codex" in result.findings[0]["fix"]
+
+
+def test_a_codex_job_that_loses_its_pair_gets_no_advice_about_claude_code():
+    tiers = codex_tiers()
+    (finding,) = reviewed_on_codex((tiers["sonnet"], "low"), (tiers["opus"], "high")).findings
+    assert "Codex" in finding["fix"]
+    assert "Claude" not in finding["fix"]

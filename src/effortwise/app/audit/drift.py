@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from effortwise.app.audit.past_jobs import PastJob
-from effortwise.ledger.types import Spend
+from effortwise.app.audit.priced import Priced
 from effortwise.policy.efforts import clamp, supported_efforts
 from effortwise.policy.vocabulary import EFFORTS, INHERIT, Pair, family, same_model
 from effortwise.pricing.prices import Prices
@@ -44,15 +44,19 @@ def wanted_pair(past: PastJob) -> Pair:
     )
 
 
-def _differs(past: PastJob, wanted: Pair, spend: Spend) -> Pair:
+def _differs(past: PastJob, wanted: Pair, had: Pair) -> Pair:
     """The wanted fields that these calls did not have. What was not recorded is unknown, not drift."""
-    model, ran = past.in_policy(wanted.model), past.in_policy(spend.model)
+    model, ran = past.in_policy(wanted.model), past.in_policy(had.model)
     comparable = model and (family(ran) or not family(model) or past.codex)
-    level = _clamped(past, wanted.effort, spend.model) if wanted.effort and spend.effort else None
+    level = _clamped(past, wanted.effort, had.model or "") if wanted.effort and had.effort else None
     return Pair(
         wanted.model if comparable and not same_model(model, ran) else None,
-        level if level != spend.effort else None,
+        level if level != had.effort else None,
     )
+
+
+def _pair(row: Priced) -> Pair:
+    return Pair(row.spend.model, row.spend.effort)
 
 
 def _clamped(past: PastJob, effort: str, model: str) -> str | None:
@@ -61,20 +65,19 @@ def _clamped(past: PastJob, effort: str, model: str) -> str | None:
 
 def _drift_of(past: PastJob, prices: Prices) -> Drifted | None:
     wanted = wanted_pair(past)
-    rows = [row for row in past.rows if any(_differs(past, wanted, row.spend))] if any(wanted) else []
+    rows = [row for row in past.rows if any(_differs(past, wanted, _pair(row)))] if any(wanted) else []
     if not rows:
         return None
-    applied, spend = Pair(**past.logged["applied"]) if past.logged else Pair(), rows[0].spend
-    cause = (
-        LOST_LATER if rows[0] is not past.rows[0] else _cause(past, _differs(past, wanted, spend), applied)
-    )
+    applied = Pair(**past.logged["applied"]) if past.logged else Pair()
+    missed_at_start = _differs(past, wanted, past.first)
+    cause = _cause(past, missed_at_start, applied) if any(missed_at_start) else LOST_LATER
     change = (
         past.change_on(wanted.model, prices)
         if rows == past.rows
         else past.change_of(rows, wanted.model, prices)
     )
     usd, excess = sum(row.usd or 0 for row in rows), -change
-    return Drifted(past, wanted, applied, Pair(spend.model, spend.effort), cause, usd, excess)
+    return Drifted(past, wanted, applied, _pair(rows[0]), cause, usd, excess)
 
 
 def _cause(past: PastJob, missed: Pair, applied: Pair) -> str:

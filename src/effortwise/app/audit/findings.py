@@ -10,6 +10,7 @@ from effortwise.app.audit.past_jobs import PastJob
 from effortwise.app.audit.priced import Priced, cost
 from effortwise.evidence.published import GENERATION, RESULTS, dominator
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
+from effortwise.hosts.codex.settings import BUILT_IN_ROLES
 from effortwise.policy.efforts import version
 from effortwise.policy.vocabulary import Pair, effort_above, family, model_above, same_model
 from effortwise.pricing.prices import Prices, Tokens
@@ -29,23 +30,25 @@ def _jobs(count: int, noun: str = "job") -> str:
 
 def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
     """The dollars are what the same tokens would have saved."""
-    routable: list[float] = []
+    routable: defaultdict[str, list[float]] = defaultdict(list)
     unread: defaultdict[str, list[float]] = defaultdict(list)
     for past in jobs:
         job, decision = past.job, past.decisions[past.profile]
-        inherited = not (job.fork or job.model or job.pinned_model) and same_model(
-            past.first.model, job.session_model
+        ran, named = past.in_policy(past.first.model), job.model or job.pinned_model
+        inherited = not (job.fork or named or (past.codex and job.forced_model)) and same_model(
+            ran, job.session_model
         )
-        if not inherited or not model_above(past.first.model, "sonnet"):
+        if not inherited or not model_above(ran, "sonnet"):
             continue
-        if model_above(past.first.model, decision.model):
-            routable.append(-past.change_on(decision.model, prices))
+        if model_above(ran, decision.model):
+            routable[past.thread.host].append(-past.change_on(decision.model, prices))
         elif decision.work_class == "unclear" and not decision.model and (rule := _rule_for(past)):
             unread[rule].append(-past.change_on("sonnet", prices))
-    if routable:
-        title = f"{_jobs(len(routable))} inherited a premium model that the policy would not give"
-        fix = 'Run "effortwise init" to apply the policy, or "effortwise doctor" if you have.'
-        yield Finding("inherited-premium", title, sum(routable), len(routable), fix)
+    for host, savings in routable.items():
+        title = f"{_jobs(len(savings))} inherited a premium model that the policy would not give"
+        init = "effortwise init" if host == "claude" else f"effortwise init --host {host}"
+        fix = f'Run "{init}" to apply the policy, or "effortwise doctor" if you have.'
+        yield Finding("inherited-premium", title, sum(savings), len(savings), fix)
     for rule, savings in sorted(unread.items(), key=lambda item: -sum(item[1]))[:2]:
         title = f"{_jobs(len(savings))} of unclear class inherited a premium model"
         yield Finding(
@@ -54,7 +57,7 @@ def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
 
 
 def _rule_for(past: PastJob) -> str | None:
-    if past.thread.agent and past.thread.agent not in BUILT_IN_AGENTS:
+    if past.thread.agent and past.thread.agent not in (BUILT_IN_ROLES if past.codex else BUILT_IN_AGENTS):
         return f'agents.{json.dumps(past.thread.agent)} = {{ model = "sonnet" }}'
     if past.thread.phase and not past.thread.phase.startswith("▸"):
         return f'stages = [{{ phase = {json.dumps(past.thread.phase)}, class = "sweep" }}]'
@@ -98,7 +101,7 @@ def weak_deciders(jobs: list[PastJob]) -> Iterator[Finding]:
     for past in jobs:
         decision, job = past.decisions[past.profile], past.job
         lower = (
-            model_above(job.session_model, past.first.model),
+            model_above(job.session_model, past.in_policy(past.first.model)),
             effort_above(job.session_effort, past.first.effort),
         )
         choices = (decision.model_choice, decision.effort_choice)
@@ -135,30 +138,34 @@ def dominated_pairs(rows: list[Priced]) -> Iterator[Finding]:
             title = f"{who} ran on {pair}; on DeepSWE {better.pair} solves as much for {saving:.0%} less"
             model, effort = better.pair
             line = f'Drop their pins, and add classes.build = {{ model = "{model}", effort = "{effort}" }}'
-            fix = f"For coding, try /model {model} and /effort {effort}." if is_main else line
+            on_claude = all(row.thread.host == "claude" for row in own)
+            switch = f"/model {model} and /effort {effort}" if on_claude else f"{model} at {effort} effort"
+            fix = f"For coding, try {switch}." if is_main else line
             usd = saving * sum(row.usd or 0 for row in own)
             yield Finding("dominated-pair", title, usd, len({row.thread.id for row in own}), fix)
 
 
 _LOSSES = {
-    drift.LOST_REWRITE: (
-        "lost the pair that effortwise set",
-        'Run "effortwise doctor" to find the competing hook.',
-    ),
-    drift.LOST_LATER: (
-        "changed pair part-way, as at a resume",
-        "Update Claude Code; with the mod a resume keeps its pair.",
-    ),
-    drift.NOT_HONOURED: (
-        "ran without a pin or argument that was set",
-        'Run "effortwise doctor" to find what overrides them.',
-    ),
+    drift.LOST_REWRITE: "lost the pair that effortwise set",
+    drift.LOST_LATER: "changed pair part-way, as at a resume",
+    drift.NOT_HONOURED: "ran without a pin or argument that was set",
 }
 
 
 def lost_pairs(drifted: list[drift.Drifted]) -> Iterator[Finding]:
-    for cause, (what, fix) in _LOSSES.items():
-        if own := [one for one in drifted if one.cause == cause]:
-            yield Finding(
-                "lost-pair", f"{_jobs(len(own))} {what}", sum(one.usd for one in own), len(own), fix
-            )
+    lost: defaultdict[tuple[str, str], list[drift.Drifted]] = defaultdict(list)
+    for one in drifted:
+        if one.cause in _LOSSES:
+            lost[one.cause, one.past.thread.host].append(one)
+    for (cause, host), own in lost.items():
+        title = f"{_jobs(len(own), 'Codex job' if host == 'codex' else 'job')} {_LOSSES[cause]}"
+        yield Finding("lost-pair", title, sum(one.usd for one in own), len(own), _remedy(cause, host))
+
+
+def _remedy(cause: str, host: str) -> str:
+    if cause != drift.LOST_LATER:
+        culprit = "the competing hook" if cause == drift.LOST_REWRITE else "what overrides them"
+        return f'Run "effortwise doctor" to find {culprit}.'
+    if host == "codex":
+        return "On Codex a pair is set only at a spawn, so ask for a new agent instead of a resume."
+    return "Update Claude Code; with the mod a resume keeps its pair."

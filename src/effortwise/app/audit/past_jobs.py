@@ -25,6 +25,7 @@ from effortwise.support.files import stamp
 class PastJob(NamedTuple):
     thread: Thread
     rows: list[Priced]  # its own calls, oldest first
+    first: Pair  # what it began on
     job: Job
     logged: decision_log.Entry | None  # what the plugin decided at the time
     decisions: dict[str, Decision]  # by profile, under its project's policy as it is now
@@ -36,10 +37,6 @@ class PastJob(NamedTuple):
     @property
     def name(self) -> str:
         return self.thread.agent or "unknown"
-
-    @property
-    def first(self) -> Pair:
-        return Pair(self.rows[0].spend.model, self.rows[0].spend.effort)
 
     @property
     def usd(self) -> float:
@@ -59,6 +56,13 @@ class PastJob(NamedTuple):
     def in_policy(self, model: str | None) -> str | None:
         """The name by which the policy compares a model. Codex's go by their tier."""
         return self.codex.alias(model) if self.codex else model
+
+
+def _start(thread: Thread, rows: list[Priced]) -> tuple[float, Pair]:
+    """When a job began and on what, even if that was before the range of `rows`."""
+    first = rows[0].spend
+    time, model, effort = thread.began or (first.started, first.model, first.effort)
+    return time, Pair(model, effort)
 
 
 def change_on(model: str | None, rows: Iterable[Priced], prices: Prices) -> float:
@@ -88,7 +92,8 @@ class _Project:
         return CodexContext(self._folder, self._codex_models)
 
     def codex_job(self, thread: Thread, rows: list[Priced], logged: decision_log.Entry | None) -> PastJob:
-        ran_on = rows[0].spend.model
+        started, first = _start(thread, rows)
+        ran_on = first.model
         job = _logged_job(thread, logged) if logged else _job(thread, ran_on)
         if not logged and not job.model and self.codex.untouched(job).model != ran_on:
             job = job._replace(pinned_model=ran_on)  # by a role or a setting that is gone
@@ -97,9 +102,18 @@ class _Project:
             self._decided[key] = self._under_each_profile(self.codex.enrich(job))
         job, decisions = self._decided[key]
         role = self.codex.settings.roles.get(job.agent or "")
-        is_newer = bool(role and not logged and (stamp(role.path) or (0,))[0] / 1e9 > rows[0].spend.started)
+        is_newer = bool(role and not logged and (stamp(role.path) or (0,))[0] / 1e9 > started)
         return PastJob(
-            thread, rows, job, logged, decisions, self.policy.profile, {None: 0.0}, is_newer, self.codex
+            thread,
+            rows,
+            first,
+            job,
+            logged,
+            decisions,
+            self.policy.profile,
+            {None: 0.0},
+            is_newer,
+            self.codex,
         )
 
     def _under_each_profile(self, job: Job) -> tuple[Job, dict[str, Decision]]:
@@ -141,12 +155,14 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
         if thread.host == "codex":
             jobs.append(project.codex_job(thread, own, logged))
             continue
-        job = _logged_job(thread, logged) if logged else _job(thread, own[0].spend.model)
-        pin = None if logged else _unexplained(job, own[0].spend.model)
+        started, first = _start(thread, own)
+        ran_on = first.model
+        job = _logged_job(thread, logged) if logged else _job(thread, ran_on)
+        pin = None if logged else _unexplained(job, ran_on)
         job, decisions = project.decided(job, pin)
-        is_newer = not logged and project.saved_at(job.agent) > own[0].spend.started
+        is_newer = not logged and project.saved_at(job.agent) > started
         jobs.append(
-            PastJob(thread, own, job, logged, decisions, project.policy.profile, {None: 0.0}, is_newer)
+            PastJob(thread, own, first, job, logged, decisions, project.policy.profile, {None: 0.0}, is_newer)
         )
     return jobs
 
@@ -157,7 +173,7 @@ def _is_routable(thread: Thread) -> bool:
     return thread.kind != "main" and by_a_call
 
 
-def _job(thread: Thread, ran_on: str) -> Job:
+def _job(thread: Thread, ran_on: str | None) -> Job:
     return Job(
         kind="workflow" if thread.kind == "workflow" else "agent",
         agent=thread.agent,
@@ -184,7 +200,7 @@ def _logged_job(thread: Thread, entry: decision_log.Entry) -> Job:
     )
 
 
-def _unexplained(job: Job, ran_on: str) -> str | None:
+def _unexplained(job: Job, ran_on: str | None) -> str | None:
     takes_pins = not job.fork and BUILT_IN_AGENTS.get(job.agent or "") is None
     inherited = same_model(ran_on, inherited_model(job.agent, job.session_model))
     return family(ran_on) or ran_on if takes_pins and not job.model and not inherited else None

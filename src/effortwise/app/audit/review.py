@@ -10,7 +10,7 @@ from effortwise.hosts.claude_code.changes import untouched
 from effortwise.policy.vocabulary import PROFILES
 from effortwise.pricing.prices import Prices
 
-WHAT_IF_NOTE = "Claude Code's subagents, repriced. Another model or effort would use other token counts."
+WHAT_IF_NOTE = "Subagents, repriced. Another model or effort would use other token counts."
 
 
 class Review(NamedTuple):
@@ -36,10 +36,8 @@ def review(rows: list[Priced], config: Config, prices: Prices) -> Review:
         for kind, title, usd, threads, fix in sorted(found, key=lambda finding: -finding.usd)
         if usd > 0 and total
     ]
-    has_claude = any(row.thread.host == "claude" for row in rows)
-    profiles = (
-        [_what_if(profile, jobs, total, prices) for profile in PROFILES] if total and has_claude else []
-    )
+    can_route = any(row.thread.host in ("claude", "codex") for row in rows)
+    profiles = [_what_if(profile, jobs, total, prices) for profile in PROFILES] if total and can_route else []
     return Review(drift.summary(jobs, drifted), ranked, {"profiles": profiles, "note": WHAT_IF_NOTE})
 
 
@@ -53,4 +51,5 @@ def _model_under(profile: str, past: PastJob) -> str | None:
     choice = past.decisions[profile].model_choice
     if choice.ours:
         return choice.value
-    return untouched(past.job).model if past.logged and past.logged["applied"]["model"] else None
+    unrouted = past.codex.untouched if past.codex else untouched
+    return unrouted(past.job).model if past.logged and past.logged["applied"]["model"] else None

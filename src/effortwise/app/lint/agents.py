@@ -1,6 +1,8 @@
 """Rules for agent definitions."""
 
+import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from effortwise.app.lint.findings import ERROR, WARNING, Finding, Result, Setting
@@ -21,7 +23,11 @@ def is_agent_file(path: Path) -> bool:
 def lint_agent_file(path: str, setting: Setting) -> Result:
     fields = read_fields(read_text(path) or "")
     given = {key: field.value for key, field in fields.items() if field.value}
-    agent = AgentFile(_plugin_prefix(Path(path)) + given.get("name", Path(path).stem), path, fields)
+    agent = AgentFile(
+        _plugin_prefix(os.path.dirname(os.path.abspath(path))) + (given.get("name") or Path(path).stem),
+        path,
+        fields,
+    )
     findings = [Finding(path, fields[key].line, *complaint) for key, complaint in _complaints(agent, setting)]
     missing = [key for key in ("name", "description") if key not in given]
     if missing and any(agent.pins) and "/.claude/agents/" in Path(path).absolute().as_posix():
@@ -30,12 +36,13 @@ def lint_agent_file(path: str, setting: Setting) -> Result:
     return Result(findings)
 
 
-def _plugin_prefix(path: Path) -> str:
+@lru_cache(maxsize=1)  # a folder's files come one after another
+def _plugin_prefix(home: str) -> str:
     """Such as `docs:` for an agent in the source folder of a plugin."""
-    for folder in path.absolute().parents:
+    for folder in (Path(home), *Path(home).parents):
         if folder.name == "agents":
             name = read_object(str(folder.parent / ".claude-plugin" / "plugin.json")).get("name")
-            return ":".join((name, *path.absolute().parent.relative_to(folder).parts, "")) if name else ""
+            return ":".join((name, *Path(home).relative_to(folder).parts, "")) if name else ""
     return ""
 
 

@@ -17,6 +17,7 @@ from effortwise.hosts.claude_code.settings import project_folders
 from effortwise.policy.types import Policy
 from effortwise.support.errors import InputError
 
+MAX_DEPTH = 100  # of folders in a search
 _NOT_SEARCHED = {"node_modules", "bower_components", "site-packages", "__pycache__", "venv", "vendor", "dist"}
 _HIDDEN_BUT_SEARCHED = {".claude", ".moai", ".config"}
 
@@ -95,7 +96,8 @@ def _files(paths: Sequence[str], notes: list[str]) -> Iterator[tuple[str, Linter
 
 def _search(top: str) -> Iterator[tuple[str, Linter]]:
     for folder, folders, names in os.walk(top):
-        folders[:] = sorted(name for name in folders if _is_searched(folder, name))
+        is_shallow = folder.count(os.sep, len(top)) < MAX_DEPTH
+        folders[:] = sorted(name for name in folders if is_shallow and _is_searched(folder, name))
         for name in sorted(names):
             path = os.path.normpath(os.path.join(folder, name))
             if (linter := _linter_for(name)) and linter.claims(Path(path).absolute()):

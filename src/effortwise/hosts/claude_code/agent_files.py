@@ -1,7 +1,7 @@
 """Agent definitions on disk: what each one pins, and which one a name leads to."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from effortwise.hosts.claude_code.frontmatter import Field, read_fields
@@ -29,6 +29,8 @@ BUILT_IN_AGENTS: Mapping[str, str | None] = {
     "claude-code-guide": "haiku",
 }
 _USUAL_HEAD_BYTES = 4096
+# For one folder of agents, in which a link may lead to the whole disk.
+MAX_FOLDERS, MAX_DEPTH = 1000, 32
 
 
 class AgentFile(NamedTuple):
@@ -107,16 +109,23 @@ class AgentFiles:
         self._heads: dict[str, tuple[object, str]] = {}  # by path, with the file's stamp
         self._objects: dict[str, Mapping[str, Any]] = {}
         self._watched: dict[str, object] = {}
+        # What `every` read, by loose name. Until a refresh it saves each `find` a pass over all files.
+        self._index: dict[tuple[bool, str], list[tuple[AgentFile, object]]] | None = None
 
     def every(self) -> list[AgentFile]:
-        """Every definition, highest precedence first, with those that another one hides."""
-        return [agent for of_plugins in (False, True) for agent, _ in self._agents(of_plugins)]
+        """Every definition, each followed by those that it hides."""
+        if self._index is None:
+            self._index = {}
+            for of_plugins in (False, True):
+                for agent, seen in self._agents(of_plugins):
+                    self._index.setdefault((of_plugins, loose_name(agent.name)), []).append((agent, seen))
+        return [agent for alike in self._index.values() for agent, _ in alike]
 
     def find(self, name: str) -> AgentFile | None:
         """The definition in force for `name`; None for a built-in agent that no file overrides."""
         wanted = loose_name(name)
         similar = None
-        for agent, seen in self._agents(":" in name, wanted.rpartition(":")[2]):
+        for agent, seen in self._candidates(":" in name, wanted):
             if agent.name == name:
                 return self._in_use(agent, seen)
             if similar is None and loose_name(agent.name) == wanted:
@@ -125,10 +134,16 @@ class AgentFiles:
 
     def refresh(self) -> bool:
         """Whether a folder, or a file that `find` has answered with, changed, and so will be read again."""
+        self._index = None
         if all(stamp(path) == seen for path, seen in self._watched.items()):
             return False
         self._listings, self._objects, self._watched = {}, {}, {}
         return True
+
+    def _candidates(self, of_plugins: bool, wanted: str) -> Iterable[tuple[AgentFile, object]]:
+        if self._index is None:
+            return self._agents(of_plugins, wanted.rpartition(":")[2])
+        return self._index.get((of_plugins, wanted), ())
 
     def _in_use(self, agent: AgentFile, seen: object) -> AgentFile:
         self._watched.setdefault(agent.path, seen)
@@ -158,8 +173,12 @@ class AgentFiles:
             for folder in agent_folders(self._project):
                 yield from self._walk(folder, None, set())
 
-    def _walk(self, folder: str, plugin: str | None, visited: set[str]) -> Iterator[tuple[str, str | None]]:
+    def _walk(
+        self, folder: str, plugin: str | None, visited: set[str], depth: int = 0
+    ) -> Iterator[tuple[str, str | None]]:
         """Markdown files at any depth, through links. A plugin's subfolders become part of the name."""
+        if depth > MAX_DEPTH or len(visited) >= MAX_FOLDERS:
+            return
         self._watched.setdefault(folder, settled_stamp(folder))
         if self._watched[folder] is None or (real := os.path.realpath(folder)) in visited:
             return
@@ -171,7 +190,7 @@ class AgentFiles:
             return
         for name, path, is_file in reversed(entries):  # of two with one name, the client keeps the later
             if not is_file:
-                yield from self._walk(path, plugin and f"{plugin}:{name}", visited)
+                yield from self._walk(path, plugin and f"{plugin}:{name}", visited, depth + 1)
             elif name.endswith(".md"):
                 yield path, plugin
 

@@ -13,6 +13,7 @@ _ENTRY = re.compile(r"""^["']?([\w-]+)["']?[ \t]*:(?=\s)(.*(?:\n(?=\s).*)*)""", 
 _QUOTED = re.compile(r"""\s*("(?:[^"\\]++|\\.)*+"|'(?:[^']++|'')*+')[ \t]*(?:#[^\n]*|\r)?(?=\n)""", re.DOTALL)
 # A mapping in braces, or an anchor, alias or tag where it matters.
 _BEYOND_PLAIN = re.compile(r"^(?:\{|(?:name|model|effort): +[*&!])", re.MULTILINE)
+MAX_YAML = 32 << 10  # characters; the parser needs seconds for a megabyte
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -28,7 +29,7 @@ def read_fields(text: str) -> dict[str, Field]:
     if not opening or end < 0:
         return {}
     block = text[opening.end() : end] + "\n"
-    if _BEYOND_PLAIN.search(block) and (parsed := _read_as_yaml(block)):
+    if len(block) <= MAX_YAML and _BEYOND_PLAIN.search(block) and (parsed := _read_as_yaml(block)):
         return parsed
     if block.lstrip("\r\n").startswith((" ", "\t")):
         from textwrap import dedent

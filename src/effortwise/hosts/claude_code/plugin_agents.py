@@ -39,7 +39,7 @@ def plugin_listing(
     source = table(settings, "extraKnownMarketplaces", market, "source") or table(known, "source")
     in_place = source.get("source") == "directory"
     location = source.get("path") if in_place else known.get("installLocation")
-    if not isinstance(location, str):
+    if not isinstance(location, str) or "\0" in location:
         return None, {}
     location = os.path.join(project, os.path.expanduser(location))
     entries = read(os.path.join(location, ".claude-plugin", "marketplace.json")).get("plugins")

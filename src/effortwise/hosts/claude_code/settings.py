@@ -15,6 +15,7 @@ MANAGED_FOLDERS = {
     "win32": r"C:\Program Files\ClaudeCode",
 }
 MAX_JSON_BYTES = 8 << 20
+MAX_MERGED_DEPTH = 32
 CLOCK_TICK_NS = 20_000_000
 
 
@@ -113,13 +114,13 @@ def _merged_files(paths: list[str]) -> dict[str, Any]:
     return settings
 
 
-def _merged(lower: dict[str, Any], higher: dict[str, Any]) -> dict[str, Any]:
+def _merged(lower: dict[str, Any], higher: dict[str, Any], depth: int = 0) -> dict[str, Any]:
     """Objects merge, lists add up, and anything else is replaced."""
     result = dict(lower)
     for key, value in higher.items():
         below = lower.get(key)
-        if isinstance(below, dict) and isinstance(value, dict):
-            value = _merged(below, value)
+        if isinstance(below, dict) and isinstance(value, dict) and depth < MAX_MERGED_DEPTH:
+            value = _merged(below, value, depth + 1)
         elif isinstance(below, list) and isinstance(value, list):
             listed = set(strings(below))
             value = below + [item for item in value if not (isinstance(item, str) and item in listed)]

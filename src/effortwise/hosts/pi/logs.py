@@ -9,6 +9,8 @@ import msgspec
 from effortwise.hosts.timestamps import epoch
 from effortwise.ledger.logs import Call, Count, Facts, Found, Part, decode
 from effortwise.pricing.rates import Tokens
+from effortwise.support.errors import InputError
+from effortwise.support.files import read_text
 
 HOST = "pi"
 
@@ -83,9 +85,9 @@ def folders() -> list[str]:
 
 def _folder_in_settings(agent: str) -> str | None:
     try:
-        with open(os.path.join(agent, "settings.json"), encoding="utf-8-sig") as file:
-            return msgspec.json.decode(file.read(), type=_Settings).session_dir
-    except (OSError, ValueError, RecursionError):
+        settings = read_text(os.path.join(agent, "settings.json")) or "{}"
+        return msgspec.json.decode(settings, type=_Settings).session_dir
+    except (InputError, ValueError, RecursionError):
         return None
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from effortwise.hosts.claude_code.logs.rows import WHOLE, text
-from effortwise.ledger.logs import Facts, decode
+from effortwise.ledger.logs import Facts, Stamp, decode
 from effortwise.policy.types import Job, Reading
 from effortwise.policy.vocabulary import INHERIT
 from effortwise.support.errors import InputError
@@ -87,9 +87,12 @@ def _agents_in(folder: str, _version: object) -> dict[str | None, str]:
     }
 
 
-def describe(facts: Facts, path: str, place: Place, prompt: str | None) -> None:
-    """Fill in what an agent's own files say of it."""
-    meta = _side_file(path.removesuffix(".jsonl") + ".meta.json")
+def describe(facts: Facts, path: str, place: Place, prompt: str | None) -> tuple[str, Stamp | None] | None:
+    """Fill in what an agent's own files say of it. Returns the one that is not there yet, with its stamp."""
+    meta_path, awaited = path.removesuffix(".jsonl") + ".meta.json", None
+    if not (meta := _side_file(meta_path)):
+        awaited = meta_path, stamp(meta_path)
+        meta = _side_file(meta_path) if awaited[1] else {}  # it may have been finished before the stamp
     facts.agent, facts.tool_use_id = text(meta.get("agentType")), text(meta.get("toolUseId"))
     job = Job(agent=facts.agent, label=text(meta.get("description")), prompt=prompt)
     if place.run:
@@ -98,6 +101,7 @@ def describe(facts: Facts, path: str, place: Place, prompt: str | None) -> None:
         facts.kind = "fork"
     else:
         facts.likely_class = _read_class(job).work_class
+    return awaited
 
 
 def _describe_stage(facts: Facts, job: Job, meta: Mapping[str, Any], place: Place, run: Run) -> None:

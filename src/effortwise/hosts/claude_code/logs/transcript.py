@@ -19,7 +19,7 @@ from effortwise.hosts.claude_code.logs.rows import (
     epoch,
     text,
 )
-from effortwise.ledger.logs import Call, Facts, Found, Part, decode
+from effortwise.ledger.logs import Call, Facts, Found, Part, Stamp, decode
 
 SPAWNING_TOOLS = ("Agent", "Task")
 NOTED_TOOLS = (*SPAWNING_TOOLS, "StructuredOutput")
@@ -49,6 +49,7 @@ class Transcript:
         self._part_of: tuple[object, ...] = ()
         self._session = os.path.basename(path).removesuffix(".jsonl").encode(errors="replace").decode()
         self._skipped = 0
+        self._awaits: tuple[str, Stamp | None] | None = None
 
     def read(self, lines: Iterable[bytes]) -> Found:
         state, waiting, prompted, quickly = self._state, self._state.waiting, self._state.prompted, ROW.decode
@@ -84,7 +85,8 @@ class Transcript:
         self._find_waiting_agents()
         for part in self._parts.values():
             part.born, part.facts.project = state.born, state.project
-        return Found([*self._parts.values(), *self._children], msgspec.to_builtins(state), self._skipped)
+        parts = [*self._parts.values(), *self._children]
+        return Found(parts, msgspec.to_builtins(state), self._skipped, self._awaits)
 
     def _opening(self, row: Row, line: bytes) -> None:
         state = self._state
@@ -94,7 +96,7 @@ class Transcript:
         whole = decode(line, WHOLE) or {}
         state.project = state.project or text(whole.get("cwd"))
         if self._place.agent_id:
-            jobs.describe(self._own_part(row).facts, self._path, self._place, _prompt(whole))
+            self._awaits = jobs.describe(self._own_part(row).facts, self._path, self._place, _prompt(whole))
         state.prompted = row.type == "user"
 
     def _own_part(self, row: Row) -> Part:
