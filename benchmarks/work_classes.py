@@ -16,7 +16,7 @@ from effortwise.policy.types import Job, Policy
 from effortwise.policy.vocabulary import WORK_CLASSES, family
 
 SESSION = {"session_model": "fable", "session_effort": "high"}
-# The rules were first written from these. The other half's misses were read later, so it is no longer unseen.
+# One half of the sources. The rules were tuned on both halves, so only jobs from elsewhere are unseen.
 STUDIED = {
     "anthropics/claude-plugins-official",
     "bsamiee/Rasm",
