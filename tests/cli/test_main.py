@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 
 import pytest
+from helpers import reference
 from helpers.reference import DOCS, GENERATED, help_of
 from helpers.terminal import Terminal
 
@@ -15,10 +16,12 @@ PROGRAM = [sys.executable, "-m", "effortwise"]
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal or a POSIX pipe")
 
 
-@pytest.mark.parametrize("name", GENERATED)
-def test_a_generated_file_is_current(name):
-    is_current = (DOCS / name).read_text(encoding="utf-8") == GENERATED[name]()
-    assert is_current, "run: python tests/helpers/reference.py"
+def test_the_generated_files_are_current(project):
+    # In a new process, as click keeps the help option of a command that another test has called directly.
+    subprocess.run([sys.executable, reference.__file__, project], check=True, timeout=60)
+    for name in GENERATED:
+        written, committed = ((folder / name).read_text(encoding="utf-8") for folder in (project, DOCS))
+        assert written == committed, "run: python tests/helpers/reference.py"
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -107,3 +110,23 @@ def test_only_a_terminal_without_no_color_gets_escapes(effortwise, project, argu
     assert b"\x1b" in on_a_terminal(arguments)
     assert b"\x1b" not in on_a_terminal(arguments, NO_COLOR="1")
     assert "\x1b" not in piped.stdout + piped.stderr
+
+
+@posix_only
+def test_a_deleted_folder_is_named_as_the_cause(capsys, project):
+    project.rmdir()
+    assert exit_code_of(["profile"]) == 2
+    assert "Change to another" in capsys.readouterr().err
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["profile", "lint"])
+def test_a_table_fits_a_narrow_terminal(project, name):
+    (project / ".claude" / "workflows").mkdir(parents=True)
+    (project / ".claude" / "workflows" / "w.js").write_text(
+        "export const meta = {name: 'w', description: 'd'}\n"
+        "await agent('Find the callers', {label: 'Find every caller of the parser', model: 'sonnet'})"
+    )
+    lines = on_a_terminal([name], COLUMNS="44", NO_COLOR="1").decode().splitlines()
+    assert any("sweep" in line and "sonnet" in line for line in lines)
+    assert [line for line in lines if len(line) > 44] == []

@@ -84,3 +84,8 @@ def test_a_dry_run_shows_the_rungs_that_model_leaves(effortwise, model, rungs):
 @pytest.mark.parametrize("flag", ["--model", "--ladder"])
 def test_a_bad_pair_names_its_flag(effortwise, flag):
     assert effortwise("run", *GOAL, flag, "opus/hihg").stderr.startswith(f"effortwise: {flag}: ")
+
+
+def test_a_mistyped_model_gets_a_suggestion_and_an_empty_one_is_refused(effortwise):
+    assert 'Did you mean "opus"?' in effortwise("run", *GOAL, "--model", "opsu").stderr
+    assert effortwise("run", *GOAL, "--model", "", "--dry-run").returncode == 2

@@ -11,3 +11,9 @@ def test_a_wrong_profile_writes_nothing(effortwise, home):
     result = effortwise("use", "lwo")
     assert (result.returncode, list(home.iterdir())) == (2, [])
     assert 'Did you mean "low"?' in result.stderr
+
+
+def test_before_init_it_says_that_no_session_follows(effortwise):
+    assert "effortwise init" in effortwise("use", "low").stdout
+    effortwise("init", "--yes")
+    assert "Open sessions follow" in effortwise("use", "high").stdout

@@ -45,4 +45,5 @@ def test_it_agrees_with_the_loader(text, is_right):
     if is_right:
         check(tomllib.loads(text), FILE)
     else:
-        pytest.raises(Mistake, check, tomllib.loads(text), FILE)
+        with pytest.raises(Mistake):
+            check(tomllib.loads(text), FILE)

@@ -1,6 +1,7 @@
 """The generated files in docs/. To write them again: python tests/helpers/reference.py"""
 
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -48,5 +49,6 @@ GENERATED = {
 }
 
 if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if sys.argv[1:] else DOCS
     for name, text_of in GENERATED.items():
-        (DOCS / name).write_text(text_of(), encoding="utf-8")
+        (folder / name).write_text(text_of(), encoding="utf-8")

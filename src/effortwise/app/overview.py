@@ -61,7 +61,9 @@ def spelled(choice: Choice) -> str:
     return choice.value or (INHERIT if choice.source == "inherit" else "none")
 
 
-def overview_lines(policy: Policy, host: HostContext, *, all_agents: bool = False) -> list[str]:
+def overview_lines(
+    policy: Policy, host: HostContext, *, all_agents: bool = False, width: int | None = None
+) -> list[str]:
     """Work classes and agents. MoAI's agents are listed, and come first, only where they are in use."""
     all_agents = all_agents or not host.agent_names().isdisjoint(MATRIX.keys() - {"Explore"})
     shown = [
@@ -69,7 +71,7 @@ def overview_lines(policy: Policy, host: HostContext, *, all_agents: bool = Fals
         for name, group, decision in agent_rows(policy, host)
         if all_agents or name == "Explore" or group == OWN_GROUP or "policy" in _sources(decision)
     ]
-    agents, classes = _agent_table(shown, policy, groups=all_agents), _class_table(policy, host)
+    agents, classes = _agent_table(shown, policy, width, groups=all_agents), _class_table(policy, host, width)
     first, second = (agents, classes) if all_agents else (classes, agents)
     notes = list(_notes(policy, host, {name for name, _, _ in shown}))
     return [*first, "", *second, *([""] if notes else []), *notes]
@@ -79,7 +81,9 @@ def _sources(decision: Decision) -> list[str]:
     return [decision.model_choice.source, decision.effort_choice.source]
 
 
-def _agent_table(rows: list[tuple[str, str, Decision]], policy: Policy, *, groups: bool) -> list[str]:
+def _agent_table(
+    rows: list[tuple[str, str, Decision]], policy: Policy, width: int | None, *, groups: bool
+) -> list[str]:
     table = [["AGENT", "GROUP", "MODEL", "EFFORT", "FROM"]]
     for name, group, decision in rows:
         choices = (decision.model_choice, decision.effort_choice)
@@ -93,7 +97,7 @@ def _agent_table(rows: list[tuple[str, str, Decision]], policy: Policy, *, group
     if overlays := [decision.glm for _, _, decision in rows if decision.glm]:
         cells = [("GLM_MODEL", "GLM_REASONING"), *((glm.model, glm.reasoning) for glm in overlays)]
         table = [[*row[:-1], *added, row[-1]] for row, added in zip(table, cells, strict=True)]
-    return _aligned(table if groups else [row[:1] + row[2:] for row in table])
+    return _narrowed(table, width) if groups else _aligned(_without_second(table))
 
 
 def _open_fields(agent: str, policy: Policy) -> tuple[bool, bool]:
@@ -101,7 +105,7 @@ def _open_fields(agent: str, policy: Policy) -> tuple[bool, bool]:
     return first_choice(offers, MODEL) is None, first_choice(offers, EFFORT) is None
 
 
-def _class_table(policy: Policy, host: HostContext) -> list[str]:
+def _class_table(policy: Policy, host: HostContext, width: int | None) -> list[str]:
     if not policy.auto:
         return ["Work classes are off (auto = false): an agent that no row names inherits."]
     rows = class_rows(policy, host)
@@ -109,7 +113,7 @@ def _class_table(policy: Policy, host: HostContext) -> list[str]:
     table += [
         (name, CLASS_WORK[name], spelled_pair(usual), spelled_pair(short)) for name, usual, short in rows
     ]
-    lines = _aligned(table)
+    lines = _narrowed(table, width)
     if any(d.model == MODELS[0] and name not in policy.classes for name, *both in rows for d in both):
         lines.append("Haiku takes only work that a later step checks; the rest goes to sonnet/low.")
     return lines
@@ -136,6 +140,16 @@ def _notes(policy: Policy, host: HostContext, shown: set[str]) -> Iterator[str]:
         yield printable(f"A job with {globs} is of class {rule.work_class}.")
     if policy.mode in _MODES:
         yield _MODES[policy.mode]
+
+
+def _narrowed(rows: Sequence[Sequence[str]], width: int | None) -> list[str]:
+    """The second column only explains the first, so it goes where there is no room."""
+    lines = _aligned(rows)
+    return _aligned(_without_second(rows)) if width and max(map(len, lines)) > width else lines
+
+
+def _without_second(rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    return [(row[0], *row[2:]) for row in rows]
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -152,7 +152,7 @@ def _print_text(report: "Report", *, whole: bool) -> None:
 
     width = shutil.get_terminal_size().columns
     lines = whole_view(report, width if sys.stdout.isatty() else None) if whole else summary(report, width)
-    click.echo("\n".join(lines), color=False if os.environ.get("NO_COLOR") else None)
+    click.echo("\n".join(lines))
 
 
 def _print_nothing_found(report: "Report", paths: tuple[str, ...]) -> None:
@@ -166,4 +166,6 @@ def _print_nothing_found(report: "Report", paths: tuple[str, ...]) -> None:
         *(note["text"] for note in report["notes"] if note["kind"] == "skipped"),
         "Try a wider --since and --until." if bounds else "If your logs are elsewhere: effortwise audit PATH",
     ]
+    if not (paths or bounds):
+        lines.append("With no history yet, see it work: effortwise demo")
     click.echo("\n".join(map(printable, lines)))

@@ -94,6 +94,8 @@ def _findings(report: Report, limit: int, width: int) -> list[str]:
     for finding in report["findings"][:limit]:
         lines += _labelled("Finding", f"{_amount(finding)} {finding['title']}", width, 2)
         lines += _labelled("  fix", finding["fix"], width, 3)
+    if any(" = " in finding["fix"] for finding in report["findings"][:limit]):
+        lines += _labelled("", "Keys go at the top of effortwise.toml; effortwise init applies it.", width, 1)
     return lines
 
 
@@ -115,8 +117,7 @@ def _notes(report: Report, width: int) -> list[str]:
 def _more(report: Report, rows: int, findings: int) -> str:
     view = f"--by {report['by']} (all {len(report['rows']):,})" if report["rows"][rows:] else "--by model"
     page = f"all {len(report['findings'])} findings" if len(report["findings"] or ()) > findings else "charts"
-    path = "PATH " if "team" in report else ""
-    return f"effortwise audit {path}{view}, or --html FILE ({page})"
+    return f"Add {view}, or --html FILE ({page})"
 
 
 def _labelled(label: str, text: str, width: int, lines: int) -> list[str]:

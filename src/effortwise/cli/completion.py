@@ -1,9 +1,11 @@
 """`effortwise completion`"""
 
 import os
+import sys
 
 import click
 
+from effortwise.cli.output import tell
 from effortwise.policy.vocabulary import PROFILES
 from effortwise.support.errors import InputError
 
@@ -36,4 +38,5 @@ def command(shell: str | None) -> None:
         raise InputError(f"name your shell ({', '.join(SHELLS)}), as in: effortwise completion bash")
     file, line = SHELLS[shell]
     click.echo(line)
-    click.echo(f"This line goes in {file}. Then open a new shell.", err=True)
+    if sys.stdout.isatty():  # else it is on its way to that file, or to eval
+        tell(f"Add this line to {file}. Then open a new shell.", err=True)

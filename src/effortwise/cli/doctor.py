@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from effortwise.cli.output import json_option, print_json
+from effortwise.cli.output import json_option, print_json, tell
 from effortwise.support.text import printable
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def command(as_json: bool) -> None:
         status = "finding" if findings else "unknown" if unknowns else "ok"
         print_json({"status": status, "findings": findings, "checks": checks})
     else:
-        click.echo(f"\n{_summary(len(findings), unknowns)}")
+        tell("", _summary(len(findings), unknowns))
     sys.exit(1 if findings else 0)
 
 

@@ -8,7 +8,7 @@ import click
 
 from effortwise.app.asked_job import KINDS, AskedJob, as_job
 from effortwise.app.overview import spelled
-from effortwise.cli.output import json_option, print_json, warn
+from effortwise.cli.output import json_option, print_json, tell, warn
 from effortwise.cli.policy_context import classify_option, policy_here, profile_option
 from effortwise.policy.decision import decide
 from effortwise.policy.matrix import FALLBACK_PURPOSE, MATRIX, PURPOSES
@@ -79,9 +79,10 @@ def command(
 def _show(job: Job, decision: Decision, policy: Policy) -> None:
     name = printable(job.agent or job.label or job.phase or "A job with no name", 60)
     click.secho(f"{name}, in the {policy.profile} profile", bold=True)
+    repeated = f" ({decision.evidence})"  # the class's row says it
     rows = [
-        ("model", spelled(decision.model_choice), decision.model_choice.why),
-        ("effort", spelled(decision.effort_choice), decision.effort_choice.why),
+        ("model", spelled(decision.model_choice), decision.model_choice.why.replace(repeated, "")),
+        ("effort", spelled(decision.effort_choice), decision.effort_choice.why.replace(repeated, "")),
         ("class", decision.work_class, decision.evidence),
         ("guard", decision.verdict, _VERDICTS[decision.verdict].format(decision.resolved_model)),
     ]
@@ -97,4 +98,4 @@ def _show(job: Job, decision: Decision, policy: Policy) -> None:
         )
         click.echo(start + f"\n{' ' * len(start)}".join(lines))
     if decision.work_class == "unclear" and not (job.label or job.prompt or job.phase or decision.model):
-        click.echo("Say what the job does, with --label or --prompt, to see its class.")
+        tell("Say what the job does, with --label or --prompt, to see its class.")

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from effortwise.cli.completion import complete_profile
-from effortwise.cli.output import warn
+from effortwise.cli.output import tell, terminal_width, warn
 from effortwise.support.errors import InputError
-from effortwise.support.text import printable
 
 if TYPE_CHECKING:
     from effortwise.app.setup import CodexInstallation, Installation
@@ -93,7 +92,7 @@ def _wizard(cwd: str, path: str, profile: str | None, host: str, *, project: boo
     scope = "in this project" if project else "in all your projects"
     click.confirm(f"Apply it to {HOSTS[host]} {scope}?", default=True, abort=True)
     if action == "reset":
-        click.echo(printable(f"The policy is reset. The old one is in {reset(path)}"))
+        tell(f"The policy is reset. The old one is in {reset(path)}")
     click.echo()
     return profile
 
@@ -102,7 +101,7 @@ def _ask_action(cwd: str, path: str) -> str:
     from effortwise.config.layers import load
 
     actions = ["keep", "change", "reset"] if path.endswith(".toml") else ["keep", "change"]
-    click.echo(printable(f"You have a policy in {path}"))
+    tell(f"You have a policy in {path}")
     try:
         click.echo(f"The profile in force is {load(cwd).policy.profile}.")
     except InputError as error:
@@ -116,9 +115,9 @@ def _ask_action(cwd: str, path: str) -> str:
 
 
 def _ask_profile(default: str) -> str:
-    click.echo("Choose how much subagents save. Work classed as judging is never moved down.\n")
+    tell("Choose how much subagents save. Work classed as judging is never moved down.", "")
     for name, meaning in PROFILES.items():
-        click.echo(f"  {name:<8}{meaning}")
+        click.echo(click.wrap_text(meaning, terminal_width() or 80, f"  {name:<8}", " " * 10))
     return str(click.prompt("\nProfile", type=click.Choice(PROFILES, case_sensitive=False), default=default))
 
 
@@ -137,10 +136,10 @@ def _report(done: "Installation") -> None:
         f"Installed  {how}",
         f"Enabled in {done.settings_file}",
     ]
-    click.echo("\n".join(map(printable, lines)))
+    tell(*lines)
     for warning in done.warnings:
         warn(warning)
-    click.echo("\nStart a new `claude` session to use it. Check it with: effortwise doctor")
+    tell("", "Start a new `claude` session to use it. Check it with: effortwise doctor")
 
 
 def _report_codex(done: "CodexInstallation") -> None:
@@ -150,10 +149,10 @@ def _report_codex(done: "CodexInstallation") -> None:
         f"Installed  a hook, in {done.hooks_file}",
         "Left alone forks of the whole history (Codex's default spawn), and pairs that a role file fixes",
     ]
-    click.echo("\n".join(map(printable, lines)))
+    tell(*lines)
     for warning in done.warnings:
         warn(warning)
-    click.echo("\nCodex runs the hook only once you trust it: start `codex` and review it under /hooks.")
+    tell("", "Codex runs the hook only once you trust it: start `codex` and review it under /hooks.")
     click.echo("Then check it with: effortwise doctor")
 
 

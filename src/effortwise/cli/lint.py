@@ -11,7 +11,7 @@ import click
 
 from effortwise.app.lint.findings import ERROR, Finding, Result, Stage
 from effortwise.app.lint.run import Report, lint
-from effortwise.cli.output import json_option, print_json, warn
+from effortwise.cli.output import json_option, print_json, tell, warn
 from effortwise.cli.policy_context import policy_here
 from effortwise.policy.types import Job
 from effortwise.support.text import printable
@@ -50,7 +50,7 @@ def command(paths: tuple[str, ...], fix: bool, helper: bool, as_json: bool) -> N
     else:
         for path, result in report.results.items():
             _print_file(path, result)
-        click.echo(_summary(len(report.results), findings, fix))
+        tell(_summary(len(report.results), findings, fix))
     sys.exit(1 if findings else 0)
 
 

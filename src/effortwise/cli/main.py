@@ -131,8 +131,19 @@ def exit_code_of(arguments: list[str]) -> int:
         _complain("stopped.")
         return INTERRUPTED if isinstance(stop.__context__, KeyboardInterrupt) else 1
     except Exception as error:
+        if isinstance(error, FileNotFoundError) and _folder_is_gone():
+            _complain("the current folder no longer exists. Change to another one.")
+            return BAD_INPUT
         _complain(f"unexpected {type(error).__name__}: {printable(str(error), 200)}\n{_save_traceback()}")
         return CRASHED
+
+
+def _folder_is_gone() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False
 
 
 def _save_traceback() -> str:
@@ -151,4 +162,6 @@ def _save_traceback() -> str:
 
 
 def _complain(message: str) -> None:
-    click.echo("\n".join(map(printable, f"effortwise: {message}".split("\n"))), err=True)
+    from effortwise.cli.output import tell
+
+    tell(*f"effortwise: {message}".split("\n"), err=True)

@@ -5,13 +5,12 @@ from typing import Any
 import click
 
 from effortwise.app.overview import agent_rows, class_rows, overview_lines, spelled
-from effortwise.cli.output import json_option, print_json
-from effortwise.cli.policy_context import policy_here, profile_option
+from effortwise.cli.output import fitted, json_option, print_json, tell, terminal_width
+from effortwise.cli.policy_context import NOT_APPLIED, is_applied, policy_here, profile_option
 from effortwise.config.layers import Config
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.policy.glm import BACKENDS, on_glm
 from effortwise.policy.types import Decision, Job
-from effortwise.support.text import printable
 
 WIRE_NOTE = (
     "Each agent's level is sent as output_config.effort. "
@@ -43,17 +42,23 @@ def command(profile: str | None, all_agents: bool, backend: str | None, as_json:
         print_json(_report(config, host))
         return
     policy, origin = config.policy, config.origins.get("profile")
-    click.secho(f"profile: {policy.profile}   backend: {host.backend}   mode: {policy.mode}", bold=True)
+    click.secho(
+        fitted(f"profile: {policy.profile}   backend: {host.backend}   mode: {policy.mode}"), bold=True
+    )
     if profile:
-        click.echo(f"A preview. Switch with: effortwise use {policy.profile}\n")
+        tell(f"A preview. Switch with: effortwise use {policy.profile}", "")
     else:
-        source = f"Set in {printable(origin)}\n" if origin else "The default. "
-        click.echo(f"{source}Switch with: effortwise use high|medium|low\n")
+        switch = "Switch with: effortwise use high|medium|low"
+        tell(*([f"Set in {origin}", switch] if origin else [f"The default. {switch}"]), "")
     in_moai_project = any(path.endswith(".yaml") for path in config.files)
-    for line in overview_lines(policy, host, all_agents=all_agents or in_moai_project):
-        click.secho(line, bold=line.startswith(("AGENT  ", "CLASS  ")) or None)
+    for line in overview_lines(
+        policy, host, all_agents=all_agents or in_moai_project, width=terminal_width()
+    ):
+        click.secho(fitted(line), bold=line.startswith(("AGENT  ", "CLASS  ")) or None)
     if host.backend == "glm":
-        click.echo("\n" + click.wrap_text(WIRE_NOTE))
+        tell("", WIRE_NOTE)
+    elif not is_applied(host):
+        tell("", NOT_APPLIED)
 
 
 def _report(config: Config, host: HostContext) -> dict[str, Any]:

@@ -9,11 +9,11 @@ import click
 
 from effortwise.app import running
 from effortwise.cli.main import INTERRUPTED
-from effortwise.cli.output import json_option, print_json, warn
+from effortwise.cli.output import json_option, print_json, tell, warn
 from effortwise.loop.engine.types import Options
 from effortwise.loop.program import MAX_TRIES, Loop, Program, all_loops, programs_in
-from effortwise.policy.vocabulary import Pair
-from effortwise.support.errors import InputError
+from effortwise.policy.vocabulary import MODELS, Pair, family
+from effortwise.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     from effortwise.loop.engine.run import Run
@@ -81,9 +81,9 @@ def command(
     program = _program(file, goal, until, tries)
     tier, lowered = running.autonomy_of(autonomy)
     options = Options(
-        model=_pair("--model", model) if model else Pair(),
+        model=_pair("--model", model) if model is not None else Pair(),
         max_cost=_cap(max_cost, program),
-        ladder=tuple(_pair("--ladder", rung) for rung in ladder.split(",")) if ladder else (),
+        ladder=tuple(_pair("--ladder", rung) for rung in ladder.split(",")) if ladder is not None else (),
         fresh=fresh,
         autonomy=tier,
         wait=wait,
@@ -152,6 +152,8 @@ def _run(program: Program, options: Options, host: str, dry_run: bool, as_json: 
         view,
     )
     refusals = run.refusals()
+    if refusals:
+        _suggest_models((options.model, *options.ladder))
     if dry_run:
         return _show_plan(program, options, None if host == "claude" else runner, refusals, as_json)
     for line in dict.fromkeys(line for one in programs_in(program) for line in one.lines):
@@ -168,8 +170,14 @@ def _run(program: Program, options: Options, host: str, dry_run: bool, as_json: 
         if as_json:
             print_json(run_view.summary_json(result))
         else:
-            click.echo("\n".join(["", *run_view.summary_lines(result)]))
+            tell("", *run_view.summary_lines(result))
     sys.exit({"done": 0, "interrupted": INTERRUPTED}.get(result.outcome, 1))
+
+
+def _suggest_models(pairs: tuple[Pair, ...]) -> None:
+    for name in dict.fromkeys(pair.model for pair in pairs if pair.model and not family(pair.model)):
+        if (advice := suggestion(name, MODELS)).endswith("?"):
+            warn(f'"{name}" is no alias. {advice}')
 
 
 def _execute(run: "Run") -> None:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from effortwise.cli.audit_table import dollars
+from effortwise.cli.output import fitted, terminal_width
 from effortwise.loop.engine import types as run
 from effortwise.loop.program import Loop
 from effortwise.support.text import printable
@@ -20,6 +21,7 @@ T = TypeVar("T")
 FAILURE_LINES = 6
 _NEXT = {
     "done": "The goal is met.",
+    "tries": "Read the last failure above. Then sharpen the goal, or allow more tries or a higher --ladder.",
     "cost-cap": "To go on, run it again with a higher --max-cost.",
     "interrupted": "Run the same command again to resume.",
     "rate-limit": "Run the same command again to resume, or add --wait.",
@@ -28,7 +30,7 @@ _NEXT = {
 
 def say(line: str, **style: Any) -> None:
     """Progress goes to standard error, so that standard output holds only the result."""
-    click.secho(printable(line), err=True, **style)
+    click.secho(fitted(line, err=True), err=True, **style)
 
 
 def show_opening(loops: Sequence[Loop], options: run.Options, folder: object) -> None:
@@ -146,14 +148,23 @@ class TerminalPerson:
             self._view.is_paused = False
 
 
-def summary_lines(result: run.Result) -> list[str]:
-    lines = [f"{'tier':8}{'calls':>6}{'tokens in':>12}{'out':>10}{'dollars':>10}  models"]
+def _tier_table(result: run.Result) -> list[str]:
+    heading, rows = f"{'tier':8}{'calls':>6}{'tokens in':>12}{'out':>10}{'dollars':>10}", []
     for name, use in result.tiers.items():
         cost = dollars(None if use.unpriced and use.unpriced == use.requests else use.usd)
-        models = printable(", ".join(use.models), 60)
-        lines.append(
-            f"{name:8}{use.calls:6}{use.tokens.prompt:12,}{use.tokens.output:10,}{cost:>10}  {models}".rstrip()
-        )
+        figures = f"{name:8}{use.calls:6}{use.tokens.prompt:12,}{use.tokens.output:10,}{cost:>10}"
+        rows.append((figures, printable(", ".join(use.models), 60)))
+    lines = [f"{figures}  {models}".rstrip() for figures, models in [(heading, "models"), *rows]]
+    if (width := terminal_width()) and max(map(len, lines)) > width:  # the models go under their tier
+        return [
+            heading,
+            *(line for figures, models in rows for line in (figures, f"  {models}") if line.strip()),
+        ]
+    return lines
+
+
+def summary_lines(result: run.Result) -> list[str]:
+    lines = _tier_table(result)
     unpriced = sum(use.unpriced for use in result.tiers.values())
     tries = "1 try" if result.tries == 1 else f"{result.tries} tries"
     total = f"{'At least ' if unpriced else ''}{dollars(result.usd)} API-equivalent in {tries}"

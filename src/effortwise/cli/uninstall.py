@@ -4,7 +4,7 @@ import os
 
 import click
 
-from effortwise.support.text import printable
+from effortwise.cli.output import tell
 
 
 @click.command("uninstall")
@@ -39,4 +39,4 @@ def command(project: bool, host: str | None) -> None:
         lines.append("Restart any open Claude Code session. `effortwise init` brings the plugin back.")
     if removal.unhooked:
         lines.append("Restart any open Codex session. `effortwise init --host codex` brings the hook back.")
-    click.echo("\n".join(map(printable, lines)))
+    tell(*lines)

@@ -5,9 +5,11 @@ import os
 import click
 
 from effortwise.cli.completion import complete_profile
+from effortwise.cli.output import tell
+from effortwise.cli.policy_context import NOT_APPLIED, is_applied
 from effortwise.config.layers import profile_named
 from effortwise.config.saving import profile_file, save_profile
-from effortwise.support.text import printable
+from effortwise.hosts.claude_code.context import HostContext
 
 
 @click.command("use")
@@ -24,5 +26,8 @@ def command(profile: str) -> None:
     """
     profile, path = profile_named(profile), profile_file(os.getcwd())
     save_profile(path, profile)
-    click.echo(f"The profile is now {profile}, saved in {printable(path)}")
-    click.echo("Open sessions follow it from their next spawn. See the table with: effortwise profile")
+    tell(f"The profile is now {profile}, saved in {path}")
+    if is_applied(HostContext(os.getcwd())):
+        tell("Open sessions follow it from their next spawn. See the table with: effortwise profile")
+    else:
+        tell(NOT_APPLIED)

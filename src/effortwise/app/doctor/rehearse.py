@@ -37,7 +37,7 @@ ARGUMENTS = ("--model", str(SESSION.model), "--effort", str(SESSION.effort), "--
 def reaches_the_api(facts: Facts) -> Iterator[Result]:
     config, installed = facts.config, facts.installed
     if isinstance(config, InputError) or installed is None or not facts.enabled:
-        yield unknown("Not rehearsed.", "Fix the findings above and run doctor again.")
+        yield unknown("Not rehearsed.", "Solve the problems above first.")
     elif path := obstacles.leaks_into_rehearsal(facts.cwd):
         message = f"Not rehearsed: {path} would bring its own endpoint, key or hooks into the rehearsal."
         yield unknown(message, "Spawn a subagent in a real session and look at `/effortwise`.")
