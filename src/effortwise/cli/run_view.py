@@ -87,7 +87,7 @@ class LiveView:
                 )
             case run.Checked(loop, check, passed, output):
                 self._line(
-                    loop, f"  {'passed' if passed else 'failed':8}{check}", fg="green" if passed else "red"
+                    loop, f"  {'met' if passed else 'not met':8}{check}", fg="green" if passed else "red"
                 )
                 for line in () if passed else output.splitlines()[-FAILURE_LINES:]:
                     say(f"          {printable(line, 160)}", dim=True)

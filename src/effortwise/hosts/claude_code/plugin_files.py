@@ -34,7 +34,7 @@ def contents(plugin_dir: str, route: str) -> dict[str, str]:
     launcher = Path(plugin_dir, NAME, "launch.py").absolute().as_posix()
     files = {
         f"{NAME}/README.md": _source("README.md"),
-        f"{NAME}/launch.py": _source("launch.py").replace("= []", f"= {_hidden_folders()!a}", 1),
+        f"{NAME}/launch.py": _source("launch.py").replace("= []", f"= {hidden_folders()!a}", 1),
         **(_mod_files(launcher) if route == "mod" else _hook_files(launcher)),
     }
     # The client may keep a copy for each version, so the version changes whenever a file does.
@@ -80,7 +80,7 @@ def installed_command(plugin_dir: str) -> tuple[str, list[str]]:
 def _mod_files(launcher: str) -> dict[str, str]:
     return {
         **{f"{NAME}/hooks/{path.name}": _source(path.name) for path in SOURCE.glob("*.js")},
-        COMMAND: f"{ENGINE_IS}{json.dumps([_python(), '-I', launcher, 'engine'])}\n",
+        COMMAND: f"{ENGINE_IS}{json.dumps([interpreter(), '-I', launcher, 'engine'])}\n",
         HOOKS: _json({"modules": ["./mod.js"]}),
     }
 
@@ -89,21 +89,21 @@ def _hook_files(launcher: str) -> dict[str, str]:
     # With `args` no shell reads the command, so spaces, quotes and Git Bash cannot break it.
     hook = {
         "type": "command",
-        "command": _python(),
+        "command": interpreter(),
         "args": ["-I", "-c", RUN_FILE, launcher, "hook"],
         "timeout": HOOK_TIMEOUT_SECONDS,
     }
     return {HOOKS: _json({"hooks": {"PreToolUse": [{"matcher": "Agent|Task|Workflow", "hooks": [hook]}]}})}
 
 
-def _python() -> str:
+def interpreter() -> str:
     """This interpreter by one name, whether it was started as `python` or as `python3`."""
     started = Path(sys.executable)  # not resolved: a venv's interpreter is a link out of the venv
     plain = started.with_name("python3")
     return (plain if plain.exists() and plain.samefile(started) else started).as_posix()
 
 
-def _hidden_folders() -> list[str]:
+def hidden_folders() -> list[str]:
     """Where effortwise and its libraries are, if that is not the interpreter's own site-packages."""
     specs = map(find_spec, ("effortwise", "msgspec", "yaml", "tomlkit"))
     folders = dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin)

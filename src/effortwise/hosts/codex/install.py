@@ -56,7 +56,7 @@ def _own(name: str) -> str:
 
 def entry() -> dict[str, Any]:
     """It names no policy and no version, so the person's trust in it lasts."""
-    words = [plugin_files._python(), "-I", "-c", plugin_files.RUN_FILE, _own("launch.py")]
+    words = [plugin_files.interpreter(), "-I", "-c", plugin_files.RUN_FILE, _own("launch.py")]
     hook = {
         "type": "command",
         "command": subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words),
@@ -128,7 +128,7 @@ def read_receipt() -> Receipt:
 
 
 def _launcher(receipt: Receipt) -> str:
-    return _LAUNCHER.format(folders=plugin_files._hidden_folders(), projects=receipt.scope)
+    return _LAUNCHER.format(folders=plugin_files.hidden_folders(), projects=receipt.scope)
 
 
 def _save(receipt: Receipt) -> None:
