@@ -38,7 +38,8 @@ if TYPE_CHECKING:
 
 Report = dict[str, Any]
 
-WARNINGS = ("policy", "ledger", "exports")  # the kinds of notes that are about files, not about the calls
+# The kinds of notes that are about files, not about the calls.
+WARNINGS = ("policy", "ledger", "exports", "skipped")
 
 
 def usable_config(cwd: str) -> Config:
