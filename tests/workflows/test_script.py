@@ -98,7 +98,7 @@ return 1"""
     assert data[slice(*script.phases[1].model_span)] == b"'haiku'"
     assert data[slice(*call.options_span)] == b"{phase: 'Verify', schema: {}}"
     assert (call.line, call.editable, call.has_schema, call.own_phase) == (3, True, True, True)
-    assert (script.children, script.has_computed_child) == ((Child("kid"), Child(None, "a.js")), True)
+    assert script.children == (Child("kid"), Child(None, "a.js"))
 
 
 @pytest.mark.parametrize("broken", ["const = 3", "agent('a', {label: })", "agent('a)", "f(1", "x = <a/>"])

@@ -77,7 +77,7 @@ class Store:
             return self._database
         self.close()
         os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
-        self._database = sqlite3.connect(self.path, WAIT_SECONDS, isolation_level=None)
+        self._database = sqlite3.connect(self.path, timeout=WAIT_SECONDS, isolation_level=None)
         self._database.executescript(_SETUP)
         self._inode = os.stat(self.path).st_ino
         return self._database

@@ -35,7 +35,6 @@ def read_script(source: str, path: str | PathLike[str] | None = None) -> Script:
         phases=_completed(_listed_phases(values, meta), used),
         calls=calls,
         children=tuple(dict.fromkeys(child for child in children if child)),
-        has_computed_child=None in children,
         branch_phase_calls=in_branches,
         phase_can_race=bool(in_branches) or not phase_is_plain,
     )
@@ -83,7 +82,6 @@ def _call(values: Values, flow: PhaseFlow | None, use: Node) -> Call:
     return Call(
         line=line,
         arguments_span=_span(argument_list),
-        argument_spans=tuple(map(_span, arguments)),
         options_span=_span(inline) if inline else None,
         last_property_end=members[-1].end_byte if members else None,
         editable=is_plain or not written,

@@ -62,7 +62,6 @@ class Call:
 
     line: int
     arguments_span: Span | None = None  # with the parentheses
-    argument_spans: tuple[Span, ...] = ()
     options_span: Span | None = None  # with the braces, if the options are written as an object
     last_property_end: int | None = None  # None if that object is empty
     editable: bool = False  # the options are left out, or an object with no spread or computed key
@@ -93,7 +92,6 @@ class Script:
     phases: tuple[Phase, ...]
     calls: tuple[Call, ...]
     children: tuple[Child, ...]
-    has_computed_child: bool
     branch_phase_calls: tuple[PhaseCall, ...]  # phase() calls that run in parallel branches
     phase_can_race: bool
 

@@ -6,6 +6,7 @@ from effortwise.app.engine.judging import Judging, judgement_from
 from effortwise.app.engine.quota_watch import QuotaWatch
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.policy.classes import read_job
 from effortwise.policy.decision import open_questions
 from effortwise.policy.types import Job
 
@@ -23,7 +24,10 @@ class Chooser:
 
     def informed(self, job: Job, message: Message) -> Job:
         """A job with nothing left to choose reads no quota and is shown to no classifier."""
-        questions = open_questions(job, self._session.config.policy)
+        policy = self._session.config.policy
+        if not policy.stages:  # it is decided twice, and need be read only once
+            job = job._replace(reading=read_job(job, policy))
+        questions = open_questions(job, policy)
         if not questions:
             return job
         if "judgement" in message:

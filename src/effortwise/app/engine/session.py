@@ -21,6 +21,7 @@ class Session:
 
     def __init__(self) -> None:
         self.root = ""
+        self._candidates: list[str] = []
         self._stamps: list[object] | None = None
         self._lines: list[str] = []
         self._said: set[str] = set()
@@ -33,7 +34,8 @@ class Session:
         else:
             self.host = HostContext(facts["root"], facts["settings"])
             self.root = facts["root"]
-        stamps: list[object] = [(path, stamp(path)) for path in candidate_files(facts["root"])]
+            self._candidates = candidate_files(self.root)
+        stamps: list[object] = [(path, stamp(path)) for path in self._candidates]
         if stamps != self._stamps:
             self._load(facts["root"])
             self._stamps = stamps
