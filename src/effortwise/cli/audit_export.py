@@ -7,13 +7,12 @@ import click
 
 from effortwise.app.audit.export import check_target, chosen_name, export_table
 from effortwise.app.audit.history import read_history
-from effortwise.app.audit.report import counted
 from effortwise.app.audit.whole_days import WholeDays
 from effortwise.cli.output import warn
 from effortwise.cli.scan_progress import scan_progress
 from effortwise.config.layers import load
 from effortwise.support.files import write_atomically
-from effortwise.support.text import printable
+from effortwise.support.text import counted, printable
 
 
 def write_export(target: str, person: str | None, paths: tuple[str, ...], days: WholeDays) -> None:

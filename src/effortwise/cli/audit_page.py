@@ -11,11 +11,11 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from effortwise.app.audit.report import Report, counted
+from effortwise.app.audit.report import Report
 from effortwise.app.audit.views import NONE, Row
 from effortwise.cli.audit_chart import chart
 from effortwise.cli.audit_table import change, dollars, percent
-from effortwise.support.text import printable
+from effortwise.support.text import counted, printable
 
 TOP_ROWS = 8
 LONGEST_TEXT = 600

@@ -4,9 +4,9 @@ import textwrap
 
 import click
 
-from effortwise.app.audit.report import WARNINGS, Report, counted
+from effortwise.app.audit.report import WARNINGS, Report
 from effortwise.cli.audit_table import cells, change, dollars, percent, table
-from effortwise.support.text import printable
+from effortwise.support.text import counted, printable
 
 SCREEN_LINES = 23  # and the next prompt
 # (rows, findings), from the fullest summary to the barest.

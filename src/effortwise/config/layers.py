@@ -16,7 +16,7 @@ from effortwise.config.locations import (
     user_file,
 )
 from effortwise.policy.types import AgentRule, Budget, Policy, StageRule
-from effortwise.policy.vocabulary import INHERIT, Pair, family
+from effortwise.policy.vocabulary import INHERIT, Pair, family, is_glob
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
 
@@ -132,5 +132,4 @@ def _vagueness(pattern: str) -> tuple[bool, int, int]:
     """Sorts exact names first, then the globs that fix the most characters."""
     outside, *rest = pattern.split("[")
     fixed = outside + "".join(part.partition("]")[2] for part in rest)
-    is_glob = any(sign in pattern for sign in "*?[")
-    return is_glob, fixed.count("*") + fixed.count("?") - len(fixed), pattern.count("*")
+    return is_glob(pattern), fixed.count("*") + fixed.count("?") - len(fixed), pattern.count("*")

@@ -120,12 +120,14 @@ def _model(wanted: str | None, job: Job, policy: Policy, reason: str, source: st
         return Choice(
             None, "inherit", "the session's model is of no known family, so nothing is known to be below it"
         )
+    has_own_effort = job.effort or job.pinned_effort
+    if (
+        has_own_effort
+        and family(wanted) == "haiku"
+        and not supported_efforts(job.aliases.get(wanted, wanted))
+    ):
+        wanted = "sonnet"  # that Haiku would drop the job's own effort
     model: str | None = wanted
-    own_effort = job.effort or job.pinned_effort
-    if own_effort and not supported_efforts(job.aliases.get(wanted, wanted)):
-        wanted = model = (
-            "sonnet" if family(wanted) == "haiku" else wanted
-        )  # it would drop the job's own effort
     if (banned := family(wanted)) and (banned in policy.never or banned in job.unavailable):
         stronger = MODELS[MODELS.index(banned) :]
         model = next(

@@ -5,20 +5,16 @@ from fnmatch import fnmatchcase
 
 from effortwise.policy.matrix import FALLBACK_PURPOSE, MATRIX, PURPOSES
 from effortwise.policy.types import AgentRule, Choice, Job, Policy
-from effortwise.policy.vocabulary import INHERIT, Pair
+from effortwise.policy.vocabulary import INHERIT, Pair, is_glob
 
 Offer = tuple[Pair, str, str]  # a pair, its source, and why
-
-
-def _is_glob(pattern: str) -> bool:
-    return "*" in pattern or "?" in pattern or "[" in pattern
 
 
 def matching_rules(agent: str | None, policy: Policy) -> Iterator[AgentRule]:
     return (
         rule
         for rule in policy.agents
-        if agent and (agent == rule.pattern or (_is_glob(rule.pattern) and fnmatchcase(agent, rule.pattern)))
+        if agent and (agent == rule.pattern or (is_glob(rule.pattern) and fnmatchcase(agent, rule.pattern)))
     )
 
 

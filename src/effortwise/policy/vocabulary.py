@@ -45,3 +45,7 @@ def model_above(one: str | None, other: str | None) -> bool:
 def effort_above(one: str | None, other: str | None) -> bool:
     """Whether `one` is known to be a higher effort than `other`."""
     return one in EFFORTS and other in EFFORTS and EFFORTS.index(one) > EFFORTS.index(other)
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern or "[" in pattern

@@ -1,10 +1,16 @@
 """Token counts and what they cost, as plain data."""
 
+import time
 from itertools import starmap
 from operator import mul
 from typing import Any, NamedTuple
 
 MILLION = 1_000_000
+
+
+def price_day(moment: float | None = None) -> str:
+    """The day, in UTC, whose prices apply at that time or now."""
+    return time.strftime("%Y-%m-%d", time.gmtime(moment))
 
 
 class Tokens(NamedTuple):

@@ -15,13 +15,13 @@ from unicodedata import normalize
 from effortwise.app import decision_log
 from effortwise.app.audit.export_format import HEADER, SUMS, VERSION, escaped, header_line
 from effortwise.app.audit.history import History, holds_own_logs
+from effortwise.app.audit.past_jobs import logged_entry
 from effortwise.app.audit.policy_hash import policy_hash
 from effortwise.app.audit.priced import Priced, priced
 from effortwise.app.audit.views import MAIN, UNKNOWN, agent_of, totals, work_class_of
 from effortwise.app.audit.whole_days import WholeDays
 from effortwise.config.layers import Config, user_file
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
-from effortwise.ledger.types import Thread
 from effortwise.policy.vocabulary import family
 from effortwise.pricing.listings import Listings
 from effortwise.pricing.model_ids import plain_claude, without_options
@@ -69,7 +69,7 @@ def export_table(history: History, config: Config, person: str, days: WholeDays,
     sheet.write(HEADER + "\n")
     writer = csv.writer(sheet, lineterminator="\n")
     for key, group in sorted(groups.items()):
-        entries = [_logged(row.thread, log) for row in group if firsts.get(row.thread.id) is row]
+        entries = [logged_entry(row.thread, log) for row in group if firsts.get(row.thread.id) is row]
         routed = sum(any(entry["applied"].values()) for entry in entries if entry)
         is_known = is_own or all(entries)  # another machine's decisions are in that machine's log
         sums = totals(group, None) | {"spawns": len(entries), "routed_spawns": routed if is_known else None}
@@ -77,10 +77,6 @@ def export_table(history: History, config: Config, person: str, days: WholeDays,
         share = f"{routed / len(entries):.4f}" if entries and is_known else None
         writer.writerow((*origin, *key, *(sums[name] for name in SUMS), share))
     return sheet.getvalue()
-
-
-def _logged(thread: Thread, log: dict[str, decision_log.Entry]) -> decision_log.Entry | None:
-    return log.get(thread.agent_id or "") or log.get(thread.tool_use_id or "")
 
 
 def _key(row: Priced) -> tuple[str, ...]:

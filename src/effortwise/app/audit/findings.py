@@ -14,6 +14,7 @@ from effortwise.hosts.codex.settings import BUILT_IN_ROLES
 from effortwise.policy.efforts import version
 from effortwise.policy.vocabulary import Pair, effort_above, family, model_above, same_model
 from effortwise.pricing.prices import Prices, Tokens
+from effortwise.support.text import counted
 
 
 class Finding(NamedTuple):
@@ -22,10 +23,6 @@ class Finding(NamedTuple):
     usd: float
     threads: int
     fix: str
-
-
-def _jobs(count: int, noun: str = "job") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
@@ -45,12 +42,12 @@ def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
         elif decision.work_class == "unclear" and not decision.model and (rule := _rule_for(past)):
             unread[rule].append(-past.change_on("sonnet", prices))
     for host, savings in routable.items():
-        title = f"{_jobs(len(savings))} inherited a premium model that the policy would not give"
+        title = f"{counted(len(savings), 'job')} inherited a premium model that the policy would not give"
         init = "effortwise init" if host == "claude" else f"effortwise init --host {host}"
         fix = f'Run "{init}" to apply the policy, or "effortwise doctor" if you have.'
         yield Finding("inherited-premium", title, sum(savings), len(savings), fix)
     for rule, savings in sorted(unread.items(), key=lambda item: -sum(item[1]))[:2]:
-        title = f"{_jobs(len(savings))} of unclear class inherited a premium model"
+        title = f"{counted(len(savings), 'job')} of unclear class inherited a premium model"
         yield Finding(
             "inherited-unclear", title, sum(savings), len(savings), f"If they do not decide, add {rule}"
         )
@@ -115,7 +112,7 @@ def weak_deciders(jobs: list[PastJob]) -> Iterator[Finding]:
         by, fix = "an argument", "Tell the orchestrator or the script to name no model or effort for reviews."
         if cause == "pin":
             by, fix = "a pin", f"Remove model and effort from the agent file of {name}."
-        title = f"{_jobs(len(own), 'decider')} ran below the session's pair because of {by}"
+        title = f"{counted(len(own), 'decider')} ran below the session's pair because of {by}"
         yield Finding("weak-decider", title, sum(past.usd for past in own), len(own), fix)
 
 
@@ -158,7 +155,7 @@ def lost_pairs(drifted: list[drift.Drifted]) -> Iterator[Finding]:
         if one.cause in _LOSSES:
             lost[one.cause, one.past.thread.host].append(one)
     for (cause, host), own in lost.items():
-        title = f"{_jobs(len(own), 'Codex job' if host == 'codex' else 'job')} {_LOSSES[cause]}"
+        title = f"{counted(len(own), 'Codex job' if host == 'codex' else 'job')} {_LOSSES[cause]}"
         yield Finding("lost-pair", title, sum(one.usd for one in own), len(own), _remedy(cause, host))
 
 

@@ -134,6 +134,10 @@ class _Project:
         return self._decided[key]
 
 
+def logged_entry(thread: Thread, log: dict[str, decision_log.Entry]) -> decision_log.Entry | None:
+    return log.get(thread.agent_id or "") or log.get(thread.tool_use_id or "")
+
+
 def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...]) -> list[PastJob]:
     by_thread: defaultdict[int, list[Priced]] = defaultdict(list)
     for row in rows:
@@ -151,7 +155,7 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
             folders[thread.project] = str(thread.project) if is_there else config.project
         folder = folders[thread.project]
         project = projects.get(folder) or projects.setdefault(folder, _Project(folder, config, profiles))
-        logged = log.get(thread.agent_id or "") or log.get(thread.tool_use_id or "")
+        logged = logged_entry(thread, log)
         if thread.host == "codex":
             jobs.append(project.codex_job(thread, own, logged))
             continue

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from effortwise.policy.types import AgentRule, Policy
+from effortwise.policy.vocabulary import is_glob
 
 
 def policy_hash(policy: Policy) -> str:
@@ -18,8 +19,8 @@ def policy_hash(policy: Policy) -> str:
 def _in_order(rules: tuple[AgentRule, ...]) -> tuple[AgentRule, ...]:
     """The order of globs matters, but not that of different exact names."""
     ordered: list[AgentRule] = []
-    for is_glob, run in groupby(rules, lambda rule: any(sign in rule.pattern for sign in "*?[")):
-        ordered += sorted(run, key=lambda rule: "" if is_glob else rule.pattern.lower())
+    for are_globs, run in groupby(rules, lambda rule: is_glob(rule.pattern)):
+        ordered += sorted(run, key=lambda rule: "" if are_globs else rule.pattern.lower())
     return tuple(dict.fromkeys(rule._replace(origin="") for rule in ordered))
 
 

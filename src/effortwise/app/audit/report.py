@@ -31,7 +31,7 @@ from effortwise.config.layers import Config, load, user_file
 from effortwise.policy.types import Policy
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
-from effortwise.support.text import printable
+from effortwise.support.text import counted, printable
 
 if TYPE_CHECKING:
     from effortwise.app.audit.history import History
@@ -84,10 +84,6 @@ def build_report(
         "unpriced_models": unpriced,
         "notes": _notes(whole, unpriced, history, config),
     }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def incomplete_note(whole: Row) -> str:

@@ -14,11 +14,11 @@ import numpy as np
 from effortwise.app.audit.export_format import KIND, SUMS, Found
 from effortwise.app.audit.export_reading import Column, Table, coded, read_exports
 from effortwise.app.audit.overlaps import counted_once
-from effortwise.app.audit.report import Report, counted, incomplete_note
+from effortwise.app.audit.report import Report, incomplete_note
 from effortwise.app.audit.views import MAIN, PERSON, VIEWS, Row, dearest_first
 from effortwise.app.audit.whole_days import WholeDays
 from effortwise.support.errors import InputError
-from effortwise.support.text import printable
+from effortwise.support.text import counted, printable
 
 TEAM_VIEWS = (PERSON, *KIND, "day")
 USD = SUMS.index("usd")

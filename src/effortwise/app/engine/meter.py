@@ -1,7 +1,6 @@
 """What a session's subagents have cost, and how much of the user's budget that leaves."""
 
 import json
-import time
 from collections import Counter
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +9,7 @@ from effortwise.app import session_memory
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message, tokens_used
 from effortwise.policy.classes import SHORT_BUDGET
+from effortwise.pricing.rates import price_day
 from effortwise.support.files import append_line
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Meter:
     def add(self, run: str | None, usage: Message) -> None:
         self._follow_session()
         fast = self._session.host.settings.get("fastMode") is True and "opus" in usage["model"]
-        request = Request(run or SESSION, time.strftime("%Y-%m-%d", time.gmtime()), usage, fast)
+        request = Request(run or SESSION, price_day(), usage, fast)
         self._unpriced.append(request)
         if any(self._limits(run).values()):  # so that a restart or a resume gives nothing back
             append_line(session_memory.path_of(self._session.id, SPEND_FILE), json.dumps(request))

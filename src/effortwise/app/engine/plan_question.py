@@ -1,6 +1,5 @@
 """What the person is asked when an approved plan would change the main thread's pair."""
 
-import time
 from typing import NamedTuple
 
 from effortwise.app.engine.plan_phase import is_running
@@ -8,6 +7,7 @@ from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.efforts import clamp, supported_efforts
 from effortwise.policy.vocabulary import EFFORTS, Pair, family
+from effortwise.pricing.rates import price_day
 
 MOST_OPTIONS = 4  # that the host's dialog takes
 
@@ -52,7 +52,7 @@ def switch_cost(session: Session, before: str | None, after: str | None, cache: 
     from effortwise.pricing.prices import Prices, Tokens
 
     written = Tokens(cache_write_1h=count) if cache.get("ttl") == "1h" else Tokens(cache_write_5m=count)
-    prices, today = Prices(session.config.prices), time.strftime("%Y-%m-%d", time.gmtime())
+    prices, today = Prices(session.config.prices), price_day()
     usd = prices.cost(after, written, today)
     price = "at a price that is not known" if usd is None else f"about ${max(usd, 0.01):.2f} at API prices"
     return f"Switching to {name} caches {count:,} tokens again, {price}."

@@ -8,6 +8,7 @@ from effortwise.app.engine.session import Session
 from effortwise.app.quota_words import UNTOUCHED, cause, effect, usage
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.hosts.claude_code.quota import account_store, from_mod, may_bypass_subscription
+from effortwise.pricing.rates import price_day
 from effortwise.quota.account import DISABLED, NOT_APPLICABLE, Pressure, assess, look, observed
 from effortwise.quota.limits import Limits, limit_files, load_limits
 from effortwise.quota.readings import Reading
@@ -121,7 +122,7 @@ class QuotaWatch:
         written = Tokens(cache_write_1h=count) if ttl == "1h" else Tokens(cache_write_5m=count)
         prices, day = (
             Prices(self._session.config.prices),
-            time.strftime("%Y-%m-%d", time.gmtime(self._clock())),
+            price_day(self._clock()),
         )
         fast = self._session.host.settings.get("fastMode") is True and "opus" in model
         cold, warm = (prices.cost(model, t, day, fast=fast) for t in (written, Tokens(cache_read=count)))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from effortwise.loop.engine.meter import today
+from effortwise.pricing.rates import price_day
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
 
@@ -18,7 +18,7 @@ def recall(path: Path) -> str:
 def remember(path: Path, goal: str, outcome: str, lesson: str) -> None:
     facts = {"goal": goal, "outcome": outcome, "lesson": lesson}
     lines = [
-        f"## {today()}",
+        f"## {price_day()}",
         *(f"- {name}: {' '.join(text.split())}" for name, text in facts.items() if text),
     ]
     try:

@@ -1,7 +1,6 @@
 """Prices every request, and holds the caps."""
 
 import os
-import time
 from dataclasses import dataclass, field
 from operator import add, sub
 from pathlib import Path
@@ -10,6 +9,7 @@ from effortwise.loop.engine.endings import Halt
 from effortwise.loop.engine.types import TierUse
 from effortwise.loop.runner import Request
 from effortwise.pricing.prices import Prices, Tokens
+from effortwise.pricing.rates import price_day
 from effortwise.support.folders import state_folder
 
 _ROUNDING = 1e-9
@@ -37,7 +37,7 @@ class Totals:
     tiers: dict[str, TierUse] = field(default_factory=lambda: {"fast": TierUse(), "strong": TierUse()})
     tries: int = 0
     kept: list[str] = field(default_factory=list)  # the folders of failed fresh attempts
-    name: str = field(default_factory=lambda: f"{today()}-{os.urandom(4).hex()}")
+    name: str = field(default_factory=lambda: f"{price_day()}-{os.urandom(4).hex()}")
 
     @property
     def folder(self) -> Path:
@@ -47,10 +47,6 @@ class Totals:
     @property
     def usd(self) -> float:
         return sum(tier.usd for tier in self.tiers.values())
-
-
-def today() -> str:
-    return time.strftime("%Y-%m-%d", time.gmtime())
 
 
 def unpriced(model: str) -> str:
@@ -72,7 +68,7 @@ class Tab:
     def add(self, request: Request) -> None:
         """A request that was seen before replaces its earlier counts."""
         cost = self._prices.cost(
-            request.model, request.tokens, today(), fast=request.fast, provider=request.provider
+            request.model, request.tokens, price_day(), fast=request.fast, provider=request.provider
         )
         tier = self._tier
         tier.requests += request.id not in self._seen

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from effortwise.loop import shell
 from effortwise.loop.engine.agent import CHANGING_PHASES
-from effortwise.loop.engine.meter import today, unpriced
+from effortwise.loop.engine.meter import unpriced
 from effortwise.loop.engine.pairs import pair_of, phases_of, rungs_of
 from effortwise.loop.engine.scope import Scope
 from effortwise.loop.engine.types import Options
 from effortwise.loop.program import Flow, Git, Loop, own_loops
 from effortwise.loop.runner import Runner, Task
 from effortwise.pricing.prices import Prices
+from effortwise.pricing.rates import price_day
 from effortwise.support.errors import InputError
 
 
@@ -47,7 +48,7 @@ def refusals(
             yield from runner.refusals(task)
             model = runner.model_id(task.pair.model, task.folder) or task.pair.model
             # A default that cannot be told yet is caught at its first request.
-            if is_capped and model and not prices.rates(model, today()):
+            if is_capped and model and not prices.rates(model, price_day()):
                 yield unpriced(model)
     for flow in program.definitions:
         for step in flow.steps if isinstance(flow, Flow) else ():
