@@ -1,5 +1,6 @@
 """The main thread's pair, from the messages that the mod sends."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -245,6 +246,20 @@ def test_a_resume_restores_the_pair_with_no_classifier_and_no_quota(project, hos
     resumed = Thread(project, OTHER_WORKER, host=host, settings=settings, level="max")
     resumed.tell("opened")
     assert (resumed.step(), resumed.evidence, resumed.quota_reads) == (steps, [], 0)
+
+
+@pytest.mark.parametrize(
+    ("last_reply", "steps"),
+    [("claude-fable-5-2", {"model": "sonnet", "effort": "low"}), ("claude-sonnet-5-6", {})],  # --model fable
+)
+def test_a_resume_before_the_workers_first_reply_leaves_the_planner(project, last_reply, steps):
+    Thread(project, OTHER_WORKER).approve("low")
+    transcript = project / "one.jsonl"
+    transcript.write_text(json.dumps({"type": "assistant", "message": {"model": last_reply}}))
+    resumed = Thread(project, OTHER_WORKER, host=Pair("claude-fable-5-2", "high"))
+    resumed.facts["transcript"] = str(transcript)
+    resumed.tell("opened")
+    assert resumed.step() == steps
 
 
 @pytest.mark.parametrize(("continues", "steps"), [(False, {}), (True, {"effort": "medium"})])

@@ -13,6 +13,7 @@ from effortwise.app.engine.plan_phase import PLANNER, WORKER, Phase, is_running
 from effortwise.app.engine.plan_question import Question, named, question, switch_cost
 from effortwise.app.engine.quota_watch import QuotaWatch
 from effortwise.app.engine.session import Session
+from effortwise.hosts.claude_code.last_reply import last_model
 from effortwise.hosts.claude_code.mod_events import Message, named_fields, step_pair
 from effortwise.hosts.claude_code.settings import table
 from effortwise.policy.efforts import default_effort
@@ -185,11 +186,17 @@ class Boundaries:
         saved_levels = [
             holder.get("effortLevel") for holder in (settings, *(table(by_model, name) for name in by_model))
         ]
-        if same_model(host.model, self._phase.pair.model):
+        if same_model(host.model, self._phase.pair.model) or self._planner_replied_last():
             model = host.model
         if host.effort in (default_effort(host.model or ""), *saved_levels):
             effort = host.effort
         self._begin(self._phase._replace(replaces=Pair(model, effort)))
+
+    def _planner_replied_last(self) -> bool:
+        """As when the session ended between an approval and the worker's first reply."""
+        model = self._host.model
+        is_planner = self._phase.role == WORKER and same_model(model, self._adviser.model(PLANNER))
+        return is_planner and same_model(model, last_model(self._session.transcript))
 
     def _is_observing(self) -> bool:
         return self._session.config.policy.mode == "observe"

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from effortwise.hosts.claude_code.agent_files import DEFAULT_AGENT
+from effortwise.hosts.claude_code.last_reply import last_model
 from effortwise.hosts.claude_code.settings import read_object, table
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import EFFORTS, Pair, family
@@ -13,7 +14,6 @@ from effortwise.policy.vocabulary import EFFORTS, Pair, family
 # In the other modes a reviewer has already judged the call. A rewrite costs a request, and may be refused.
 UNREVIEWED_MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions")
 UNKNOWN_MODEL = "unknown"
-TRANSCRIPT_TAIL_BYTES = 512 << 10
 
 
 class ToolCall(NamedTuple):
@@ -48,7 +48,7 @@ def caller_pair(call: ToolCall) -> Pair:
     """What the caller runs on, and so would hand down."""
     transcript = _caller_file(call, ".jsonl") if call.caller_id else call.transcript
     return Pair(
-        call.caller.model or (transcript and _last_model(transcript)) or UNKNOWN_MODEL, call.caller.effort
+        call.caller.model or (transcript and last_model(transcript)) or UNKNOWN_MODEL, call.caller.effort
     )
 
 
@@ -109,20 +109,3 @@ def _caller_file(call: ToolCall, suffix: str) -> str | None:
     return os.path.join(
         call.transcript.removesuffix(".jsonl"), "subagents", f"agent-{call.caller_id}{suffix}"
     )
-
-
-def _last_model(transcript: str) -> str | None:
-    if not os.path.isfile(transcript):
-        return None
-    with open(transcript, "rb") as file:
-        file.seek(max(0, os.path.getsize(transcript) - TRANSCRIPT_TAIL_BYTES))
-        lines = file.read(TRANSCRIPT_TAIL_BYTES).splitlines()
-    for line in reversed(lines):
-        try:
-            row = table(json.loads(line))
-        except ValueError:  # the first line is cut, and the last may be half written
-            continue
-        model = _text(table(row, "message"), "model")
-        if row.get("type") == "assistant" and model not in (None, "<synthetic>"):
-            return model
-    return None
