@@ -1,6 +1,7 @@
 """One pass over the new lines of a transcript."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,8 +26,10 @@ SPAWNING_TOOLS = ("Agent", "Task")
 NOTED_TOOLS = (*SPAWNING_TOOLS, "StructuredOutput")
 COMPACTIONS = ("compact_boundary", "microcompact_boundary")
 MAX_WAITING = 200
-HEAD = 600  # bytes of a line in which to look for its type
-_NEEDED_TYPES = frozenset((b"assi", b"prog", b"syst"))  # their first letters
+# Most bytes are in rows that hold no call. Their type comes first, or just before the first nested object.
+_WITHOUT_CALL = re.compile(
+    rb'\{(?:"type":"(?!assistant|progress|system)[\w-]+"|[^{]*+(?:(?<="type":"user","message":)|(?<="attachment":)))'
+)
 _UNNAMED = "sidechain"  # the oldest clients give a subagent's rows no id
 
 
@@ -53,17 +56,10 @@ class Transcript:
 
     def read(self, lines: Iterable[bytes]) -> Found:
         state, waiting, prompted, quickly = self._state, self._state.waiting, self._state.prompted, ROW.decode
+        without_call = _WITHOUT_CALL.match
         for line in lines:
-            # Most bytes are in rows that hold no call. Their type shows before any nested object opens.
-            if prompted:
-                head = line[: line.find(b"{", 1, HEAD) + 1 or HEAD]
-                _, typed, kind = head.partition(b'"type":"')
-                if typed:
-                    kind = kind[:4]
-                    if kind not in _NEEDED_TYPES and len(kind) == 4 and not (waiting and kind == b"user"):
-                        continue
-                elif head.endswith(b'"attachment":{'):
-                    continue
+            if prompted and without_call(line) and not (waiting and self._names_waiting_call(line)):
+                continue
             try:
                 row: Row | None = quickly(line)
             except (ValueError, RecursionError):
@@ -87,6 +83,9 @@ class Transcript:
             part.born, part.facts.project = state.born, state.project
         parts = [*self._parts.values(), *self._children]
         return Found(parts, msgspec.to_builtins(state), self._skipped, self._awaits)
+
+    def _names_waiting_call(self, line: bytes) -> bool:
+        return any(tool_use.encode() in line for tool_use in self._state.waiting)
 
     def _opening(self, row: Row, line: bytes) -> None:
         state = self._state
