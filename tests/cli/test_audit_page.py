@@ -38,7 +38,7 @@ def report_of(sessions, models=MODELS, name="Explore", days=3650):
         spends.append(
             Spend(at, day, day, 0, model, None, None, False, False, 1, 1, 0, tokens, (0, 0), (0, 0))
         )
-    history = SimpleNamespace(threads=threads, spends=spends, warnings=[], skipped_lines=0)
+    history = SimpleNamespace(threads=threads, spends=spends, warnings=[], skipped_note=None)
     config = usable_config(".")
     report = build_report(history, config, time_range(None, None, "UTC"), all_views=True)
     return report | {"daily": daily(priced(spends, threads, Prices(config.prices)))}

@@ -25,8 +25,8 @@ def write_export(target: str, person: str | None, paths: tuple[str, ...], days: 
     table = export_table(history, config, person, days, paths)
     for warning in (*days.warnings, *config.warnings, *history.warnings):
         warn(warning)
-    if history.skipped_lines:
-        warn(f"{counted(history.skipped_lines, 'log line')} could not be read.")
+    if history.skipped_note:
+        warn(history.skipped_note)
     if not (rows := table.count("\n") - 1):
         warn("No calls found, so the export has no rows. `effortwise audit` shows where it looked.")
     if target == "-":

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from effortwise.ledger.book import Book, Head
 from effortwise.ledger.days import DAY, day_name
@@ -15,7 +15,8 @@ def threads_and_spends(book: Book, since: float, until: float) -> tuple[dict[int
     """`since` is included and `until` is not. A thread with no call or failure between them is left out."""
     mains = {(head.host, head.session): head for head in book.heads.values() if not head.name}
     threads, spends = {}, []
-    for head in book.heads.values():
+    # Ids follow the order in which workers finished, and a sum of dollars must not.
+    for head in sorted(book.heads.values(), key=attrgetter("host", "session", "name")):
         own = _spends(book, head, head.rollup.sums, since, until)
         if own is None:
             sums = roll_up(book.calls(head), book.days, since, until).sums

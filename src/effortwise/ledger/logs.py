@@ -5,6 +5,8 @@ from typing import Annotated, Any, Protocol
 
 import msgspec
 
+from effortwise.ledger.lines import Skipped
+
 Stamp = tuple[int, int, int]  # as from support.files.stamp
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)] | None  # of tokens, in a host's log
 
@@ -66,7 +68,7 @@ class Part(msgspec.Struct):
 class Found(msgspec.Struct):
     parts: list[Part]
     state: Any = None  # handed back with the lines that are appended later: small, JSON-like, no prompt text
-    skipped_lines: int = 0  # those that could not be read
+    skipped: Skipped = msgspec.field(default_factory=Skipped)
     # A file beside the log that was missing or half-written, with its stamp. A change has the log reread.
     awaits: tuple[str, Stamp | None] | None = None
 
@@ -86,19 +88,3 @@ class LogReader(Protocol):
         The ledger keeps the byte offset. `lines` has no BOM and no half-written tail, but keeps line ends
         and blank lines. This may run in another process, and must not raise on a bad line.
         """
-
-
-def decode(line: bytes, decoder: "msgspec.json.Decoder[Any]") -> Any:
-    """A line as the decoder's type, or None. msgspec alone refuses a lone surrogate, even in a skipped field."""
-    try:
-        return decoder.decode(line)
-    except (msgspec.ValidationError, RecursionError):
-        return None
-    except ValueError:
-        import json
-
-        try:
-            mended = json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False)
-            return decoder.decode(mended.encode(errors="replace"))
-        except (ValueError, RecursionError):
-            return None

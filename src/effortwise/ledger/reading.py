@@ -11,15 +11,15 @@ import msgspec
 
 from effortwise.ledger.days import Days
 from effortwise.ledger.entries import Entry, pack
-from effortwise.ledger.logs import LogReader, Stamp, decode
+from effortwise.ledger.lines import MAX_LINE, TOO_LONG, Skipped, decode
+from effortwise.ledger.logs import LogReader, Stamp
 
 BOM = b"\xef\xbb\xbf"
 BUFFER = 1 << 17  # small enough to stay in a processor's cache
 FIRST_LINES = 8
-MAX_LINE = 64 << 20  # twice what the largest request may hold
-_UNREADABLE = b"too long\n"  # stands in for a longer line, so that a reader counts it as skipped
 SAMPLE = 1024  # bytes at each end of what was read, which show whether it is still there
 _ANY = msgspec.json.Decoder()
+_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 class Bookmark(msgspec.Struct, array_like=True, gc=False):
@@ -30,6 +30,7 @@ class Bookmark(msgspec.Struct, array_like=True, gc=False):
     state: Any = None
     skipped_lines: int = 0
     awaits: tuple[bytes, Stamp | None] | None = None  # see `Found`
+    first_skipped: tuple[int, str] | None = None  # its number and cause
 
 
 class Task(msgspec.Struct, gc=False):
@@ -66,19 +67,19 @@ def _read(task: Task, file: "io.BufferedReader[io.FileIO]", days: Days) -> Resul
     if mark and mark.host and _only_grew(task, mark, file):
         reader = next((reader for reader in task.readers if mark.host == reader.HOST), None)
     else:
-        file.seek(0)
-        mark = Bookmark(task.stamp, offset=len(BOM) if file.read(len(BOM)) == BOM else 0)
-        file.seek(mark.offset)
+        mark = Bookmark(task.stamp, offset=_rewind(file))
         reader = _reader_of(task, file)
     if reader is None:
-        return Result(Bookmark(task.stamp))
+        return Result(_no_log(task, file))
     file.seek(mark.offset)
-    found = reader.read(task.path, chain.from_iterable(_whole_lines(file)), mark.state)
+    found = reader.read(task.path, _lines(file), mark.state)
     offset = file.tell()
-    skipped = mark.skipped_lines + found.skipped_lines
+    skipped = mark.skipped_lines + found.skipped.count
+    first_skipped = mark.first_skipped or _first_of(found.skipped, file)
     awaits = (os.fsencode(found.awaits[0]), found.awaits[1]) if found.awaits else mark.awaits
+    sample = _sample(file, offset)
     return Result(
-        Bookmark(task.stamp, reader.HOST, offset, _sample(file, offset), found.state, skipped, awaits),
+        Bookmark(task.stamp, reader.HOST, offset, sample, found.state, skipped, awaits, first_skipped),
         [
             Entry(
                 part.session, part.name, part.facts, part.born, pack(part.calls, days) if part.calls else None
@@ -86,6 +87,30 @@ def _read(task: Task, file: "io.BufferedReader[io.FileIO]", days: Days) -> Resul
             for part in found.parts
         ],
     )
+
+
+def _rewind(file: "io.BufferedReader[io.FileIO]") -> int:
+    file.seek(0)
+    return file.seek(len(BOM) if file.read(len(BOM)) == BOM else 0)
+
+
+def _no_log(task: Task, file: "io.BufferedReader[io.FileIO]") -> Bookmark:
+    """Hosts keep other JSON Lines beside their logs. What is not even that may be a log that was reformatted."""
+    _rewind(file)
+    skipped = Skipped()
+    for line in islice(filterfalse(bytes.isspace, _lines(file)), 1):
+        if decode(line, _OBJECT) is None:
+            skipped.add(line, _OBJECT)
+    return Bookmark(task.stamp, skipped_lines=skipped.count, first_skipped=_first_of(skipped, file))
+
+
+def _first_of(skipped: Skipped, file: "io.BufferedReader[io.FileIO]") -> tuple[int, str] | None:
+    """Looking for a bad line again is cheaper than numbering all the good ones."""
+    if not skipped.count:
+        return None
+    _rewind(file)
+    numbers = (number for number, line in enumerate(_lines(file), 1) if line == skipped.first)
+    return next(numbers, 1), skipped.cause
 
 
 def _only_grew(task: Task, mark: Bookmark, file: "io.BufferedReader[io.FileIO]") -> bool:
@@ -107,8 +132,12 @@ def _sample(file: "io.BufferedReader[io.FileIO]", offset: int) -> int:
 def _reader_of(task: Task, file: "io.BufferedReader[io.FileIO]") -> LogReader | None:
     if len(task.readers) == 1:
         return task.readers[0]
-    lines = islice(filterfalse(bytes.isspace, chain.from_iterable(_whole_lines(file))), FIRST_LINES)
+    lines = islice(filterfalse(bytes.isspace, _lines(file)), FIRST_LINES)
     return next((one for line in lines for one in task.readers if one.recognises(task.path, [line])), None)
+
+
+def _lines(file: "io.BufferedReader[io.FileIO]") -> Iterator[bytes]:
+    return chain.from_iterable(_whole_lines(file))
 
 
 def _whole_lines(file: "io.BufferedReader[io.FileIO]") -> Iterator[list[bytes]]:
@@ -117,8 +146,10 @@ def _whole_lines(file: "io.BufferedReader[io.FileIO]") -> Iterator[list[bytes]]:
         if not lines[-1].endswith(b"\n"):
             lines[-1] = _completed(lines[-1], file)
         at_end = not lines[-1].endswith(b"\n")
-        if at_end and decode(lines[-1], _ANY) is None:
-            file.seek(-len(lines.pop()), os.SEEK_CUR)
+        if at_end:
+            lines += lines.pop().splitlines(keepends=True)
+            if decode(lines[-1], _ANY) is None:
+                file.seek(-len(lines.pop()), os.SEEK_CUR)
         yield lines
         if at_end:
             return
@@ -130,4 +161,4 @@ def _completed(start: bytes, file: "io.BufferedReader[io.FileIO]") -> bytes:
         return start + rest
     while rest and not rest.endswith(b"\n"):
         rest = file.readline(BUFFER)
-    return _UNREADABLE
+    return TOO_LONG

@@ -23,6 +23,7 @@ Progress = Callable[[int, int], None]  # files read, and files to read
 class Scanned(NamedTuple):
     files: int
     skipped_lines: int
+    first_skipped: str | None  # its file, line and cause
     warnings: list[str]
     complete: bool
 
@@ -69,8 +70,15 @@ def scan(
         book.save()
         _save_bookmarks(database, read, gone=[path for path in known if path not in found])
         marks |= read
-    logs = [mark for mark in marks.values() if mark.host]
-    return Scanned(len(logs), sum(mark.skipped_lines for mark in logs), warnings, done == len(tasks))
+    logs = sum(1 for mark in marks.values() if mark.host)
+    faults = [(path, *mark.first_skipped) for path, mark in marks.items() if mark.first_skipped]
+    return Scanned(
+        logs,
+        sum(marks[path].skipped_lines for path, _, _ in faults),
+        "{}:{}: {}".format(*min(faults)) if faults else None,
+        warnings,
+        done == len(tasks),
+    )
 
 
 def _save_bookmarks(database: sqlite3.Connection, read: Mapping[str, Bookmark], gone: list[str]) -> None:

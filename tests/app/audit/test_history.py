@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tarfile
 from contextlib import closing
+from math import nan
 from pathlib import Path
 
 import pytest
@@ -176,6 +177,41 @@ def test_a_line_past_the_limit_is_skipped_and_counted(tmp_path, monkeypatch, pla
     rows.insert(place, reply("huge", 100, content="x" * 1_000_000))
     history = read_history([str(write(tmp_path / "s.jsonl", *rows))])
     assert (output_by_thread(history), history.skipped_lines) == ({"s": 11}, 1)
+    assert f"s.jsonl:{place + 1}: longer than the limit" in history.skipped_note
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (b'{"type":"assistant",}\n', "not one whole JSON object"),
+        (lines(reply("b", "n/a")), "got str in message.usage.output_tokens"),
+    ],
+)
+def test_a_bad_line_is_named_with_its_cause_also_after_an_append(log, bad, cause):
+    read_history([])
+    with log.open("ab") as file:
+        file.write(b"\n" + bad + lines(reply("c", 10)) + b"rubbish\n")
+    for history in (read_history([]), read_history([])):
+        assert output_by_thread(history) == {"s": 11}
+        assert history.skipped_note.startswith(f"2 log lines could not be read, from {log}:4: ")
+        assert cause in history.skipped_note
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_log_saved_as_an_array_is_named_and_other_json_lines_are_not(tmp_path, indent):
+    (tmp_path / "history.jsonl").write_text('{"display": "hello"}\n')
+    (tmp_path / "s.jsonl").write_text(json.dumps([prompt(), reply("a", 1)], indent=indent))
+    history = read_history([str(tmp_path)])
+    assert history.skipped_lines == 1
+    assert "s.jsonl:1: " in history.skipped_note
+
+
+@pytest.mark.parametrize("count", ["7", 7.0])
+@pytest.mark.parametrize("end", [b"\n", b"\r"])
+def test_counts_as_text_and_bare_carriage_returns_are_read(tmp_path, count, end):
+    log = tmp_path / "s.jsonl"
+    log.write_bytes(lines(prompt(), reply("a", count), reply("b", 10) | {"cost": nan}).replace(b"\n", end))
+    assert output(log) == 17
 
 
 def test_a_thread_says_how_it_began_whatever_the_range(log):

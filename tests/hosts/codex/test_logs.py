@@ -132,7 +132,7 @@ def test_odd_lines_cost_only_themselves():
     rollout = [meta(PARENT), odd, line("event_msg", type="token_count", info=None), count(7, 7)]
     found = logs.read("log.jsonl", [b"\r\n", b"{oops\n", *lines(rollout, (", ", ": "), "\r\n")], None)
     assert [(call.model, call.input) for call in calls(found)] == [("gpt-5.4", 7)]
-    assert found.skipped_lines == 1
+    assert found.skipped.count == 1
 
 
 def test_it_knows_its_own_logs_and_folders(monkeypatch, home):

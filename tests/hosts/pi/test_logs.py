@@ -71,7 +71,7 @@ def test_an_error_is_a_failure_and_an_aborted_reply_is_incomplete():
 def test_odd_lines_cost_only_themselves():
     session = lines([HEADER, reply("a", None, content="\ud83d")], end="\r\n")
     found = logs.read("log.jsonl", [b"\n", b"[1]\n", *session], None)
-    assert (len(calls(found)), found.skipped_lines) == (1, 1)
+    assert (len(calls(found)), found.skipped.count) == (1, 1)
 
 
 def test_it_knows_its_own_logs_and_folders(monkeypatch, home):

@@ -21,6 +21,7 @@ from effortwise.ledger.scan import Places, Progress, scan
 from effortwise.ledger.types import Spend, Thread
 from effortwise.support.errors import InputError
 from effortwise.support.folders import data_folder
+from effortwise.support.text import counted
 
 READERS: tuple[LogReader, ...] = (claude_logs, codex_logs, pi_logs)
 PATIENCE = 600  # seconds to wait for another audit
@@ -31,6 +32,7 @@ class History(NamedTuple):
     spends: list[Spend]
     files: int  # the logs that exist now; the ledger also has the calls of deleted ones
     skipped_lines: int
+    skipped_note: str | None  # says how many, and where the first is
     warnings: list[str]
     ledger_path: str
     complete: bool  # False if the deadline cut the scan short
@@ -54,7 +56,7 @@ def read_history(
     patience = PATIENCE if deadline is None else min(max(deadline - time.monotonic(), 0), PATIENCE)
     with _without_cycle_collection(), transaction(ledger, patience) as database:
         book = Book(database, Days(zone))
-        files, skipped_lines, warnings, complete = scan(database, book, places, progress, deadline)
+        files, skipped, first, warnings, complete = scan(database, book, places, progress, deadline)
         threads, spends = threads_and_spends(
             book, -inf if since is None else since, inf if until is None else until
         )
@@ -64,7 +66,8 @@ def read_history(
         warnings.append(
             "A path has a ledger of its own. Give no path for your whole history, deleted logs included."
         )
-    return History(threads, spends, files, skipped_lines, warnings, ledger, complete)
+    note = f"{counted(skipped, 'log line')} could not be read, from {first}." if first else None
+    return History(threads, spends, files, skipped, note, warnings, ledger, complete)
 
 
 def holds_own_logs(paths: Sequence[str]) -> bool:

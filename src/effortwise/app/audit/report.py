@@ -113,8 +113,8 @@ def _notes(whole: Row, unpriced: list[str], history: "History", config: Config) 
         notes.append(("incomplete", incomplete_note(whole)))
     if count := whole["failures"]:
         notes.append(("failures", f"{counted(count, 'request')} failed, as on a rate limit, at no cost."))
-    if count := history.skipped_lines:
-        notes.append(("skipped", f"{counted(count, 'log line')} could not be read."))
+    if history.skipped_note:
+        notes.append(("skipped", history.skipped_note))
     return [{"kind": kind, "text": text} for kind, text in notes]
 
 

@@ -13,7 +13,8 @@ import msgspec
 from effortwise.hosts.codex.rollout import LINE, Info, Payload, matters
 from effortwise.hosts.codex.threads import Identity, asked_of_child, identify, started_child
 from effortwise.hosts.timestamps import epoch
-from effortwise.ledger.logs import Call, Facts, Found, Part, decode
+from effortwise.ledger.lines import Skipped, decode
+from effortwise.ledger.logs import Call, Facts, Found, Part
 from effortwise.pricing.rates import Tokens
 
 HOST = "codex"
@@ -49,10 +50,10 @@ def recognises(path: str, first_lines: Sequence[bytes]) -> bool:
 
 
 def read(path: str, lines: Iterable[bytes], state: Any) -> Found:
-    rollout, skipped = _Rollout(path, msgspec.convert(state or {}, _State)), 0
+    rollout, skipped = _Rollout(path, msgspec.convert(state or {}, _State)), Skipped()
     for text in filter(matters, lines):
         if (line := decode(text, LINE)) is None:
-            skipped += 1
+            skipped.add(text, LINE)
         elif line.payload:
             rollout.state.time = epoch(line.timestamp) or rollout.state.time
             rollout.take(line.payload.type or line.type, line.payload)

@@ -5,7 +5,8 @@ from typing import Any
 import msgspec
 
 from effortwise.hosts.codex.rollout import SPAWN_ARGUMENTS, Payload
-from effortwise.ledger.logs import Facts, decode
+from effortwise.ledger.lines import decode
+from effortwise.ledger.logs import Facts
 from effortwise.policy.types import Job
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from effortwise.hosts.timestamps import epoch
-from effortwise.ledger.logs import Call, Count, Facts, Found, Part, decode
+from effortwise.ledger.lines import Skipped, decode
+from effortwise.ledger.logs import Call, Count, Facts, Found, Part
 from effortwise.pricing.rates import Tokens
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
@@ -101,10 +102,10 @@ def recognises(path: str, first_lines: Sequence[bytes]) -> bool:
 
 def read(path: str, lines: Iterable[bytes], state: Any) -> Found:
     id_in_name = os.path.basename(path).removesuffix(".jsonl").rpartition("_")[2]
-    now, calls, skipped = msgspec.convert(state or {"session": id_in_name}, _State), [], 0
+    now, calls, skipped = msgspec.convert(state or {"session": id_in_name}, _State), [], Skipped()
     for line in lines:
         if (entry := decode(line, _ENTRY)) is None:
-            skipped += not line.isspace()
+            skipped.add(line, _ENTRY)
             continue
         _follow(entry, now)
         if call := _call(entry, now):

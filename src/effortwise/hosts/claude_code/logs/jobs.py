@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from effortwise.hosts.claude_code.logs.rows import WHOLE, text
-from effortwise.ledger.logs import Facts, Stamp, decode
+from effortwise.ledger.lines import decode
+from effortwise.ledger.logs import Facts, Stamp
 from effortwise.policy.types import Job, Reading
 from effortwise.policy.vocabulary import INHERIT
 from effortwise.support.errors import InputError

@@ -9,7 +9,8 @@ import msgspec
 from effortwise.hosts.claude_code.logs.rows import ROW
 from effortwise.hosts.claude_code.logs.transcript import State, Transcript
 from effortwise.hosts.claude_code.settings import config_dir
-from effortwise.ledger.logs import Found, decode
+from effortwise.ledger.lines import decode
+from effortwise.ledger.logs import Found
 
 HOST = "claude"
 _OWN_TYPES = ("user", "assistant", "summary", "file-history-snapshot", "fork-context-ref")

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from effortwise.ledger.logs import Call, Count, decode
+from effortwise.ledger.lines import decode
+from effortwise.ledger.logs import Call, Count
 
 EARLIEST, LATEST = 10**6, 10**10  # epoch seconds; a time outside these is no real one
 _ABSENT = msgspec.Raw(b"")

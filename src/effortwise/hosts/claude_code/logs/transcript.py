@@ -20,7 +20,8 @@ from effortwise.hosts.claude_code.logs.rows import (
     epoch,
     text,
 )
-from effortwise.ledger.logs import Call, Facts, Found, Part, Stamp, decode
+from effortwise.ledger.lines import Skipped, decode
+from effortwise.ledger.logs import Call, Facts, Found, Part, Stamp
 
 SPAWNING_TOOLS = ("Agent", "Task")
 NOTED_TOOLS = (*SPAWNING_TOOLS, "StructuredOutput")
@@ -51,7 +52,7 @@ class Transcript:
         self._part: Part | None = None
         self._part_of: tuple[object, ...] = ()
         self._session = os.path.basename(path).removesuffix(".jsonl").encode(errors="replace").decode()
-        self._skipped = 0
+        self._skipped = Skipped()
         self._awaits: tuple[str, Stamp | None] | None = None
 
     def read(self, lines: Iterable[bytes]) -> Found:
@@ -65,7 +66,7 @@ class Transcript:
             except (ValueError, RecursionError):
                 row = decode(line, ROW)
             if row is None:
-                self._skipped += not line.isspace()
+                self._skipped.add(line, ROW)
                 continue
             if not prompted:
                 self._opening(row, line)
