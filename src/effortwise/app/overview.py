@@ -8,7 +8,7 @@ from effortwise.policy.decision import EFFORT, MODEL, decide
 from effortwise.policy.declared import first_choice, users_offers
 from effortwise.policy.matrix import MATRIX
 from effortwise.policy.types import Choice, Decision, Job, Policy, StageRule
-from effortwise.policy.vocabulary import INHERIT, MODELS
+from effortwise.policy.vocabulary import INHERIT, MODELS, is_glob
 from effortwise.support.errors import suggestion
 from effortwise.support.text import printable
 
@@ -165,11 +165,9 @@ def stray_overrides(policy: Policy, host: HostContext) -> list[str]:
     if not (unknown := {name: place for name, place in (places | globs).items() if name not in MATRIX}):
         return []
     known = sorted({*MATRIX, *host.agent_names()})
-    strays = [
-        name
-        for name in unknown
-        if name not in known and not (name in globs and any(fnmatchcase(agent, name) for agent in known))
-    ]
+    matched = {name for name in globs if is_glob(name) and any(fnmatchcase(agent, name) for agent in known)}
+    matched.update(known)
+    strays = [name for name in unknown if name not in matched]
     warnings = [
         printable(f'{unknown[name]}: "{name}" matches no agent here. {_advice(name, known)}')
         for name in strays[:MAX_NAMED]

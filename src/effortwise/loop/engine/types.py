@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from msgspec import Struct
+
 from effortwise.policy.vocabulary import Pair
 from effortwise.pricing.rates import Tokens
 
@@ -42,34 +44,29 @@ class Person(Protocol):
     async def ask(self, question: str) -> str | None: ...
 
 
-@dataclass(frozen=True)
-class LoopStarted:
+class LoopStarted(Struct, frozen=True):
     loop: str  # in every event, the loop's name: parallel stages interleave
     goal: str
 
 
-@dataclass(frozen=True)
-class TryStarted:
+class TryStarted(Struct, frozen=True):
     loop: str
     number: int
 
 
-@dataclass(frozen=True)
-class PhaseStarted:
+class PhaseStarted(Struct, frozen=True):
     loop: str
     phase: str
     tier: str
     pair: Pair
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Struct, frozen=True):
     loop: str
     text: str  # a tool call, or a check that is starting
 
 
-@dataclass(frozen=True)
-class PhaseEnded:
+class PhaseEnded(Struct, frozen=True):
     loop: str
     phase: str
     status: str  # a runner's Outcome.status
@@ -78,28 +75,24 @@ class PhaseEnded:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Struct, frozen=True):
     loop: str
     check: str  # in the file's words
     passed: bool
     output: str
 
 
-@dataclass(frozen=True)
-class LoopEnded:
+class LoopEnded(Struct, frozen=True):
     loop: str
     outcome: Ending
     message: str
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Spent:
+class Spent(Struct, frozen=True):
     usd: float  # so far, an earlier part of a resumed run included
 
 
