@@ -95,6 +95,8 @@ DECIDERS = [
     "Apply the confirmed findings to the plan.",
     "Second-pass quality review for the parser. Read every file.",
     "Check whether the fix has side effects.",
+    "List the builds and pick the first one that is safe.",
+    "Gather the logs. Formulate a theory.",
 ]
 FOREIGN = [
     "Prüfe, ob die Änderung sicher ist.",
@@ -105,6 +107,7 @@ FOREIGN = [
     "Tinjau kode ini dan putuskan apakah aman",
     "Arvioi muutoksen turvallisuus huolellisesti",
     "Проверь, безопасно ли это изменение.",
+    "List the files in the folder. Είναι ασφαλής η αλλαγή;",
     "この変更が安全かどうか判断してください。",
     "Find all the callers of this function and list them. 然后判断是否安全",
     "List all the files in the folder that changed. Danach entscheide, ob das sicher ist.",
@@ -137,6 +140,10 @@ SEARCHES = [
     'Find the code behind the "Evaluate Impact" button.',
     "Extract the statements, with the evidence that would prove or refute each.",
     "Read the log and split it by day, then count the lines.",
+    "Find the runs with λ=0.5 in the registry.",
+    "Gather sources on tides. Formulate three search queries first.",
+    "List the open tasks and pick the first one that is unchecked.",
+    "[mode: quick] Count the test files.",
 ]
 
 
@@ -232,6 +239,30 @@ def test_a_review_goes_down_only_with_a_verifier_after_it():
     assert stage("Review", prompt, checked=False).work_class == "decide"
     assert stage("Review", prompt, phases=(), checked=True).work_class == "review"
     assert read_class(Job(label="Review it", checked=True)).work_class == "decide"
+
+
+def test_a_reviewer_may_check_its_own_findings_but_not_open_with_a_verdict():
+    assert stage("Hunt", "Look for leaks. Confirm each one in the code.").work_class == "review"
+    assert stage("Review", "Read the checklist, try each line, then add your own.").work_class == "review"
+    assert stage("Review", "Confirm each leak in the code.").work_class == "decide"
+    assert stage("Review", "Read the diff and decide if it ships.").work_class == "decide"
+    assert stage("Hunt", "Look for leaks. Confirm each one.", phases=("Hunt",)).work_class == "decide"
+
+
+def test_a_label_that_checks_on_something_goes_by_its_prompt():
+    search = "Search the templates for outside links and list them."
+    assert spawn(search, "Check outside links") == "sweep"
+    assert spawn(search, "Check the fix") == "decide"
+    assert spawn(search, "Check links are valid") == "decide"
+    assert spawn(search, "check-list") == "decide"
+    assert spawn("Open each link and confirm that it works.", "Check outside links") == "decide"
+    assert stage("Verify", search, "Check outside links").work_class == "decide"
+
+
+@pytest.mark.parametrize("verb", ["Follow", "Consult", "Fetch"])
+def test_instructions_kept_elsewhere_may_ask_for_anything(verb):
+    assert spawn(f"{verb} the instructions in steps/two.md.") in INHERITS
+    assert spawn("Follow the imports from main.py.") == "sweep"
 
 
 def test_a_reviews_topic_does_not_decide():

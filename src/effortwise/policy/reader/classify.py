@@ -81,7 +81,7 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
     prompt = job.prompt or ""
     if (SWEEP in named or COLLECT in named) and _is_verified(job, later):
         prompt = without_quoted_fields(prompt)
-    opening = read_opening(prompt) if prompt else Opening()
+    opening = read_opening(prompt, REVIEW in named) if prompt else Opening()
     if opening.plain and opening.signs[0] in (RUN, COPY) and named.keys().isdisjoint((DOUBT, BUILD, REVIEW)):
         return _ERRAND
     if BUILD in named and _only_names_its_subject(named, opening):
@@ -169,9 +169,10 @@ def _despite_its_name(job: Job, named: Found) -> tuple[str, str] | None:
     """A name such as "Plan" may say only which stage a chore belongs to. One such as "Verify" always holds."""
     if not job.prompt or DOUBT in named:
         return None
+    checks = _checks_on_something(job, named)
     reads = DECIDE not in named and job.prompt.startswith(("Review ", "Check "))
     intake = REVIEW not in named and DECIDE in named and named[DECIDE][1] in w.INTAKE
-    if not (reads or intake or may_be_errand(job.prompt)) or _names_security(job):
+    if not (checks or reads or intake or may_be_errand(job.prompt)) or _names_security(job):
         return None
     signs = (*read_name(job.phase or ""), *read_label(job.label or ""))
     if any(sign.kind == VERIFY and sign.word not in w.CHECKPOINTS for sign in signs):
@@ -184,9 +185,23 @@ def _despite_its_name(job: Job, named: Found) -> tuple[str, str] | None:
     if opening.plain and (intake or first == COPY or (first == RUN and REVIEW not in named)):
         return _ERRAND
     looks = all(sign.kind in LOOKING or sign.kind == STEP for sign in opening.signs)
-    if reads and looks and first in (READING, LOOKUP) and not (opening.security or opening.trouble):
+    searches = checks and any(sign.kind in (SWEEP, COLLECT) for sign in opening.signs)
+    if (
+        looks
+        and (searches or (reads and first in (READING, LOOKUP)))
+        and not (opening.security or opening.trouble)
+    ):
         return "sweep", "the prompt only looks something up"
     return None
+
+
+def _checks_on_something(job: Job, named: Found) -> bool:
+    """A label such as "Check the open ports" is a look-up as often as a verification. The prompt tells which."""
+    if job.phase or named.keys() & {DECIDE, REVIEW, DOUBT} or named.get(VERIFY) != ("label", "check"):
+        return False
+    label = job.label or ""
+    all_is_seen = len(job.prompt or "") < OPENING or (job.agent or "").lower() == "explore"
+    return label.lower().startswith("check ") and all_is_seen and w.AT_ISSUE.isdisjoint(title_words(label))
 
 
 def _only_searches(job: Job, opening: Opening) -> bool:
@@ -224,6 +239,7 @@ def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -
     signs = opening.signs
     if REVIEW in named or (SWEEP in named and any(sign.kind == REVIEW for sign in signs)):
         signs = tuple(sign for sign in signs if sign.kind == REVIEW or sign.word not in w.REVIEWING)
+        signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.kind != BUILD or sign.word in w.EDITING)
     elif (SWEEP in named or COLLECT in named) and _is_verified(job, later):
         signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.word not in w.ANNOTATING)
     if (

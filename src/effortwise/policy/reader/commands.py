@@ -65,6 +65,8 @@ def read_verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
         return Sign(DECIDE, "synthesize")
     if (sign.kind == STUDY or rest[:1] == ["into"]) and not w.FAILURES.isdisjoint(rest[:7]):
         return Sign(DECIDE, "diagnose")
+    if sign.word in w.HEEDING and not w.INSTRUCTIONS.isdisjoint(rest[:4]):
+        return None
     if sign.kind == STEP:
         return _step(sign, rest)
     return sign
@@ -72,6 +74,10 @@ def read_verb(words: list[str], at: int, earlier: list[Sign]) -> Sign | None:
 
 def _is_minor(verb: str, rest: list[str]) -> bool:
     """Whether a deciding verb in a later step only tidies a result: "rank by relevance"."""
+    if verb in ("formulate", "devise"):
+        return "queries" in rest[:4]
+    if verb in ("pick", "choose") and rest[:2] in (["the", "first"], ["the", "last"], ["the", "latest"]):
+        return _WEIGHTY.isdisjoint(rest)
     if verb == "break":
         return "into" not in rest
     if verb in ("accept", "reject"):  # mostly what the code under study does
@@ -179,7 +185,7 @@ def _checking(sign: Sign, rest: list[str], first: bool) -> Sign | None:
 
 
 def _step(sign: Sign, rest: list[str]) -> Sign:
-    if "verbatim" in rest:
+    if "verbatim" in rest or ("exactly" in rest and "written" in rest):
         return Sign(COLLECT, "verbatim")
     if sign.word == "use" and not {"websearch", "webfetch", "grep", "glob", "search"}.isdisjoint(rest[:3]):
         return Sign(SWEEP, "search")

@@ -32,6 +32,7 @@ _EARLY = 60  # words
 WATCHED = frozenset(VERBS) | _INTRODUCTIONS | CUES
 _SOUGHT = w.DEFECTS | w.SECURITY | w.FAILURES | w.PROPOSED | w.MERELY | {"over"}
 _ROUTINE = frozenset(verb for verb, sign in VERBS.items() if sign.kind in (SWEEP, COLLECT, STEP)) - {"tell"}
+_FINDING = (SWEEP, COLLECT, STUDY, REVIEW)
 _NOTHING: frozenset[str] = frozenset()
 _MARKS = w.ENGLISH | w.FOREIGN | _SOUGHT | w.TROUBLE | {"read-only"}
 _UNDER_JUDGEMENT = (w.DEFECTS - {"issues"}) | w.FINDINGS | w.SECURITY | w.DISCRETION | {"claim", "claims"}
@@ -47,7 +48,8 @@ class Opening(NamedTuple):
     plain: bool = False  # it runs, stores or lists what it is given, and asks for nothing more
 
 
-def read_opening(prompt: str) -> Opening:
+def read_opening(prompt: str, reviews: bool = False) -> Opening:
+    """`reviews` is for a reviewer with a verifier after it, which may go on to check its own findings."""
     words = opening_words(prompt)
     signs = _heading(words)
     present = _MARKS.intersection(words)
@@ -67,7 +69,9 @@ def read_opening(prompt: str) -> Opening:
             leads = before in LEADS or before[-2:] == "ly" or words[at + 1] in w.ASKING
             if leads and (sign := read_verb(words, at, signs)):
                 if sign.kind in DECIDING and sign.word not in w.REVIEWING:
-                    return Opening((sign,))
+                    if not (reviews and signs and signs[0].kind in _FINDING and sign.word in w.SIFTING):
+                        return Opening((sign,))
+                    sign = Sign(REVIEW, "review")
                 signs.append(sign)
                 if not routine and sign.kind in (SWEEP, BUILD) and present.isdisjoint(_SOUGHT):
                     routine = _ROUTINE

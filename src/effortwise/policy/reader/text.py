@@ -1,15 +1,18 @@
 """Turns a prompt's opening or a title into words, and tells English from the rest."""
 
+import re
+
 from effortwise.policy.reader.verbs import COMPOUNDS, NAMES
 from effortwise.policy.reader.words import ENGLISH, FOREIGN, SHARED
 
 OPENING = 700  # characters of a prompt
 TITLE = 120
 
-_PROMPT_MARKS = bytes.maketrans(b'?!;:|)\r#*<>"[]{}', b"\n\n\n.,," + b" " * 10).lower()
+_PROMPT_MARKS = bytes.maketrans(b'?!;:|)]\r#*<>"[{}', b"\n\n\n.,,," + b" " * 9).lower()
 _TITLE_MARKS = bytes.maketrans(b"-_/#()[]{}\"'.?!|=+&;,`0123456789", b" " * 32)
 _TYPOGRAPHY = (("’", "'"), ("—", " , "), ("–", " , "), ("“", " "), ("”", " "), ("•", "\n"), ("→", " , "))
 _ASCII = bytes(range(128))
+_SYMBOL = re.compile(r"[ -~]*[µΑ-ω][ -~]*")
 
 
 def opening_words(prompt: str) -> list[str]:
@@ -79,12 +82,17 @@ def has_foreign_letters(text: str, allowed: int = 0) -> bool:
     return sum(map(str.isalpha, rest)) > allowed
 
 
+def _prose(words: list[str]) -> str:
+    """The words that are not ASCII, less those such as "β=0.1", whose one Greek letter is a symbol."""
+    return "".join([word for word in words if not (word.isascii() or _SYMBOL.fullmatch(word))])
+
+
 def is_foreign(words: list[str], present: frozenset[str], only_ascii: bool) -> bool:
     """Whether some of the opening is in another language, where it may ask for anything."""
     english = len(present & ENGLISH)
     # English text may hold a name with an accent, or one word that another language shares.
     allowed = 1 if english > 2 else 0
-    if len(present & FOREIGN) > allowed or (not only_ascii and has_foreign_letters("".join(words), allowed)):
+    if len(present & FOREIGN) > allowed or (not only_ascii and has_foreign_letters(_prose(words), allowed)):
         return True
     if english > 3 or english * 7 >= len(words):
         return False

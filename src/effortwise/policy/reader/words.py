@@ -143,7 +143,7 @@ COMMANDS = _words(
     """command commands shell bash script exactly git gh npm pnpm npx node python python3 pytest cargo ls curl
     tests suite linter lint typecheck build"""
 )
-CONTENTS = _words("json jsonl yaml markdown text content contents line lines string")
+CONTENTS = _words("json jsonl yaml markdown text content contents line lines string section entry message")
 # An errand hands back what it was given, or what a tool printed.
 LITERAL = _words("verbatim stdout raw output json exit unchanged unmodified exactly shell list paths sha")
 ON_DISK = _words("files paths folders directories packages issues")
@@ -158,6 +158,9 @@ CLAIMS = _words(
     """claim claims finding findings fix fixes fixed change changes diff patch pr implementation result results
     hypothesis theory assumption assumptions work works answer it them each every all nothing no that this"""
 )
+# To check one of these is to judge it, whatever the steps.
+AT_ISSUE = (CLAIMS - {"all", "each", "every"}) | DEFECTS | QUALITIES | PERFORMS | ASKING | FINDINGS | FAILURES
+AT_ISSUE |= _words("against quality accuracy safety completeness consistency compliance coverage validity")
 # What a job hands back when it decides: "give a score", "outline an approach", "name the winner".
 DEVISED = _words("plan approach design strategy roadmap proposal score rating ranking grade decision")
 SETTLED = _words("winner cause approved threats")
@@ -211,6 +214,13 @@ PROPOSED = _words("diff pr patch proposal draft plan solution")
 WEAK = _words("resolve merge combine aggregate filter reduce test determine figure spec feedback approach")
 # A finder adds these to what it finds, and the verifier after it has the last word.
 ANNOTATING = _words("suggest estimate rate prioritize prioritise think check")
+SIFTING = _words("verify confirm validate recheck doublecheck crosscheck prove")
+# "Follow the instructions in steps.md" says nothing of the work.
+HEEDING = _words("follow consult fetch")
+INSTRUCTIONS = _words(
+    """instructions instruction steps workflow skill process procedure protocol playbook runbook rules guidelines
+    conventions checklist plan spec prompt task brief"""
+)
 HUNTING = _words("find look check spot identify search scan flag")
 ANALYSING = _words("analyze analyse analysis analyst investigate examine inspect")
 JOB_TITLES = _words("dev develop engineer coder programmer")
