@@ -11,7 +11,8 @@ from pathlib import Path
 
 from effortwise.policy.decision import decide
 from effortwise.policy.reader import titles
-from effortwise.policy.reader.classify import phase_decides, phase_verifies, read_class
+from effortwise.policy.reader.classify import read_class
+from effortwise.policy.reader.phases import phase_decides, phase_verifies
 from effortwise.policy.types import Job, Policy
 from effortwise.policy.vocabulary import WORK_CLASSES, family
 

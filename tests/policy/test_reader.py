@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from effortwise.policy.reader.classify import phase_decides, phase_verifies, read_class
+from effortwise.policy.reader.classify import read_class
+from effortwise.policy.reader.phases import phase_decides, phase_verifies
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import WORK_CLASSES
 
@@ -239,6 +240,11 @@ def test_a_review_goes_down_only_with_a_verifier_after_it():
     assert stage("Review", prompt, checked=False).work_class == "decide"
     assert stage("Review", prompt, phases=(), checked=True).work_class == "review"
     assert read_class(Job(label="Review it", checked=True)).work_class == "decide"
+
+
+def test_a_verifier_after_the_fix_does_not_check_the_review_of_a_build():
+    assert stage("Review", phases=("Build", "Review", "Fix", "Verify")).work_class == "decide"
+    assert stage("Review", phases=("Build", "Review", "Verify", "Fix")).work_class == "review"
 
 
 def test_a_reviewer_may_check_its_own_findings_but_not_open_with_a_verdict():

@@ -4,7 +4,8 @@ from fnmatch import fnmatchcase
 
 from effortwise.policy.efforts import supported_efforts
 from effortwise.policy.judged import LEVELS, TIERS, pick
-from effortwise.policy.reader.classify import phase_decides, read_class
+from effortwise.policy.reader.classify import read_class
+from effortwise.policy.reader.phases import phase_decides
 from effortwise.policy.types import Choice, Job, Policy, Reading, StageRule
 from effortwise.policy.vocabulary import INHERIT, MODELS, Pair, effort_above, family, model_above
 

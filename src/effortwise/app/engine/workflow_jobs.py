@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code import workflow_files
-from effortwise.policy.reader.classify import phase_decides
+from effortwise.policy.reader.phases import phase_decides
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import Pair, same_model
 from effortwise.support.errors import InputError

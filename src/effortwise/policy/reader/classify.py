@@ -1,12 +1,12 @@
 """Weighs the signs of a job's agent type, phase, label and prompt, and names its work class."""
 
-from functools import lru_cache
 from itertools import takewhile
 
 from effortwise.policy.reader import words as w
 from effortwise.policy.reader.commands import LOOKUP, READING
 from effortwise.policy.reader.errands import COPY, RUN, may_be_errand
 from effortwise.policy.reader.opening import Opening, read_opening
+from effortwise.policy.reader.phases import gates_own_work, is_verified, later_phases, phase_decides
 from effortwise.policy.reader.text import OPENING, opening_words, title_words, without_quoted_fields
 from effortwise.policy.reader.titles import read_agent, read_label, read_name, read_phase
 from effortwise.policy.reader.verbs import (
@@ -14,7 +14,6 @@ from effortwise.policy.reader.verbs import (
     CHECK,
     COLLECT,
     DECIDE,
-    DECIDING,
     DOUBT,
     LOOKING,
     REVIEW,
@@ -33,33 +32,10 @@ Found = dict[str, tuple[str, str]]
 _ERRAND = ("collect", "the prompt only runs, stores or lists what it is given")
 
 
-@lru_cache(maxsize=512)
-def phase_decides(title: str) -> bool:
-    """Whether this phase decides. A review counts: either it decides, or a verifier after it does."""
-    return any(sign.kind in DECIDING or sign.kind in (REVIEW, CHECK) for sign in read_name(title))
-
-
-@lru_cache(maxsize=512)
-def phase_verifies(title: str) -> bool:
-    """Whether this phase checks what came before it. A report decides, but checks nothing."""
-    return any(sign.kind == VERIFY or sign.word in w.JUDGING for sign in read_name(title))
-
-
 def read_class(job: Job) -> Reading:
-    later = _later_phases(job)
+    later = later_phases(job)
     decider_after = bool(later) and any(map(phase_decides, later))
     return Reading(*_weigh(job, later, decider_after), decider_after)
-
-
-def _later_phases(job: Job) -> tuple[str, ...]:
-    if job.phase in job.phases:
-        return job.phases[job.phases.index(job.phase or "") + 1 :]
-    if not job.phases or (job.phase or "").startswith("▸"):
-        return ()
-    # "Review round 2", or no phase and the label "review:api", belongs to the script's "Review".
-    own = read_name(job.phase or job.label or "")[:1]
-    places = [at for at, title in enumerate(job.phases) if own and read_name(title)[:1] == own]
-    return job.phases[places[-1] + 1 :] if places else ()
 
 
 def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, str]:
@@ -79,7 +55,7 @@ def _weigh(job: Job, later: tuple[str, ...], decider_after: bool) -> tuple[str, 
         return _despite_its_name(job, named) or ("decide", evidence)
 
     prompt = job.prompt or ""
-    if (SWEEP in named or COLLECT in named) and _is_verified(job, later):
+    if (SWEEP in named or COLLECT in named) and is_verified(job, later):
         prompt = without_quoted_fields(prompt)
     opening = read_opening(prompt, REVIEW in named) if prompt else Opening()
     if opening.plain and opening.signs[0] in (RUN, COPY) and named.keys().isdisjoint((DOUBT, BUILD, REVIEW)):
@@ -146,7 +122,7 @@ def _mentions_a_review(prompt: str) -> bool:
 def _more_than_a_search(job: Job, named: Found, opening: Opening, later: tuple[str, ...]) -> str | None:
     """Why a name that looks or studies is not enough, where the prompt does not back it up."""
     kinds = {sign.kind for sign in opening.signs}
-    if not named or SWEEP in kinds or COLLECT in kinds or _is_verified(job, later):
+    if not named or SWEEP in kinds or COLLECT in kinds or is_verified(job, later):
         return None
     if WRITE in kinds:
         return "it writes something that may be a conclusion"
@@ -160,7 +136,7 @@ def _more_than_a_search(job: Job, named: Found, opening: Opening, later: tuple[s
 def _why_it_decides(job: Job, found: Found, later: tuple[str, ...]) -> str | None:
     if decider := found.get(VERIFY) or found.get(DECIDE):
         return _says(decider, "decides")
-    if REVIEW in found and not _is_verified(job, later):
+    if REVIEW in found and (not is_verified(job, later) or gates_own_work(job, later)):
         return _says(found[REVIEW], "is a review with no verifier after it")
     return None
 
@@ -209,7 +185,7 @@ def _only_searches(job: Job, opening: Opening) -> bool:
     whole = len(job.prompt or "") < OPENING  # what to make of the findings may be said past the opening
     return (
         whole
-        and bool(_later_phases(job))
+        and bool(later_phases(job))
         and SWEEP in kinds
         and kinds <= {SWEEP, STEP}
         and not opening.security
@@ -240,13 +216,13 @@ def _telling(opening: Opening, named: Found, job: Job, later: tuple[str, ...]) -
     if REVIEW in named or (SWEEP in named and any(sign.kind == REVIEW for sign in signs)):
         signs = tuple(sign for sign in signs if sign.kind == REVIEW or sign.word not in w.REVIEWING)
         signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.kind != BUILD or sign.word in w.EDITING)
-    elif (SWEEP in named or COLLECT in named) and _is_verified(job, later):
+    elif (SWEEP in named or COLLECT in named) and is_verified(job, later):
         signs = signs[:1] + tuple(sign for sign in signs[1:] if sign.word not in w.ANNOTATING)
     if (
         (SWEEP in named or COLLECT in named)
         and signs
         and signs[0].kind in LOOKING
-        and _is_verified(job, later)
+        and is_verified(job, later)
     ):
         # A searcher that is also asked for an opinion is a reviewer, and the verifier has the last word.
         signs = tuple(Sign(REVIEW, "review") if sign.word == "question" else sign for sign in signs)
@@ -288,12 +264,6 @@ def _note(found: Found, place: str, signs: tuple[Sign, ...]) -> None:
 def _says(sign: tuple[str, str], what: str) -> str:
     place, word = sign
     return f'the phase "{word.title()}" {what}' if place == "phase" else f'the {place} ("{word}") {what}'
-
-
-def _is_verified(job: Job, later: tuple[str, ...]) -> bool:
-    if job.kind != "workflow":
-        return False
-    return any(map(phase_verifies, later)) if job.checked is None else job.checked
 
 
 def _names_security(job: Job) -> bool:
