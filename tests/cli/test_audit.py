@@ -127,13 +127,15 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers(home):
     assert '"a,b;=c d",1,0,1000,' in sheet
 
 
-def test_hostile_names_stay_text_and_the_summary_fits_one_screen(home, policy):
+def test_hostile_names_stay_text_and_the_summary_fits_one_screen(home, policy, monkeypatch):
     names = ["\x1b]0;owned\x07\x1b[2J", "two\nlines\u202e", "漢字" * 300, "\ud83d", "x" * 5000]
     write_session(home, reply(), reply(stop=None), *(reply(name) for name in names), cwd=names[0])
     for name in [*names, *map(str, range(30)), "Explore"]:
         write_agent(home, name, reply(at=LATER))
     shown = audit().stdout
     assert sum(-(-cells(line) // 80) or 1 for line in shown.splitlines()) < 24
+    monkeypatch.setenv("LINES", "50")
+    assert shown.count("\n") < audit().stdout.count("\n") < 50
     for by in ("agent", "model", "project"):
         shown += audit("--by", by).output + audit("--by", by, "--csv").output
     assert shown.replace("\n", "").isprintable()

@@ -150,8 +150,12 @@ def _print_csv(report: "Report") -> None:
 def _print_text(report: "Report", *, whole: bool) -> None:
     from effortwise.cli.audit_summary import summary, whole_view
 
-    width = shutil.get_terminal_size().columns
-    lines = whole_view(report, width if sys.stdout.isatty() else None) if whole else summary(report, width)
+    width, height = shutil.get_terminal_size()
+    lines = (
+        whole_view(report, width if sys.stdout.isatty() else None)
+        if whole
+        else summary(report, width, height)
+    )
     click.echo("\n".join(lines))
 
 
@@ -159,11 +163,11 @@ def _print_nothing_found(report: "Report", paths: tuple[str, ...]) -> None:
     from effortwise.app.audit.history import READERS
 
     places = paths or [folder for reader in READERS for folder in reader.folders()]
-    bounds = "".join(f" {end} {report['range'][end]}" for end in ("since", "until") if report["range"][end])
+    ends = {end: time for end in ("since", "until") if (time := report["range"][end])}
+    bounds = "".join(f" {end} {time[:16].replace('T', ' ')}" for end, time in ends.items())
     lines = [
         f"No calls found{bounds}. Looked in:",
         *(f"  {path}" for path in places),
-        *(note["text"] for note in report["notes"] if note["kind"] == "skipped"),
         "Try a wider --since and --until." if bounds else "If your logs are elsewhere: effortwise audit PATH",
     ]
     if not (paths or bounds):

@@ -8,16 +8,16 @@ from effortwise.app.audit.report import WARNINGS, Report
 from effortwise.cli.audit_table import cells, change, dollars, percent, table
 from effortwise.support.text import counted, printable
 
-SCREEN_LINES = 23  # and the next prompt
+SCREEN_LINES = 24  # a lower window gets as many, and scrolls
 # (rows, findings), from the fullest summary to the barest.
 SIZES = ((8, 3), (6, 3), (5, 3), (4, 3), (6, 2), (5, 2), (4, 2), (3, 2), (3, 1), (2, 1), (1, 1))
 LABEL = 9
 LONGEST_WORD = 160  # a shorter id or path is never split, so that it can be copied
 
 
-def summary(report: Report, width: int) -> list[str]:
+def summary(report: Report, width: int, height: int = SCREEN_LINES) -> list[str]:
     warnings = [f"warning: {note['text']}" for note in report["notes"] if note["kind"] in WARNINGS]
-    room = SCREEN_LINES - _height(warnings, width)
+    room = max(height, SCREEN_LINES) - 1 - _height(warnings, width)  # and the next prompt
     for rows, findings in SIZES:
         lines = [
             *_headline(report, width),
