@@ -112,7 +112,7 @@ def _columns() -> int:
 def _stage_row(stage: Stage) -> tuple[str, ...]:
     name = " / ".join(filter(None, (stage.phase, stage.label))) or "-"
     model, effort = (
-        value or ("computed" if stage.source[key] == "computed" else "inherit")
+        value or (stage.source[key] if stage.source[key] in ("computed", "varies") else "inherit")
         for key, value in (("model", stage.model), ("effort", stage.effort))
     )
     sources = dict.fromkeys(_SOURCES.get(s, "effortwise") for s in stage.source.values() if s != "inherit")

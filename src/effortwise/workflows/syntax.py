@@ -27,6 +27,7 @@ _JAVASCRIPT = Language(tree_sitter_javascript.language())
 
 @dataclass(eq=False)
 class Binding:
+    name: Node  # where it is declared
     value: Node | None = None  # of a constant, or a declared function
     uses: list[Node] = field(default_factory=list)
 
@@ -68,7 +69,7 @@ class Tree:
         self.scopes: dict[Node, Scope] = {}  # of each identifier, in source order
         self.bindings: dict[Node, Binding] = {}  # of each use of a name that the script declares
         self.globals: dict[str, list[Node]] = {}  # the uses of each name that it does not
-        self._declarations: set[Node] = set()
+        self.declarations: dict[Node, Binding] = {}
         self._walk()
         self._bind()
 
@@ -133,15 +134,15 @@ class Tree:
             node = patterns.pop()
             if node.type in ("identifier", "shorthand_property_identifier_pattern"):
                 name = text(node)
-                scope.names[name] = Binding(None if name in scope.names else value)
-                self._declarations.add(node)
+                binding = Binding(node, None if name in scope.names else value)
+                scope.names[name] = self.declarations[node] = binding
             else:
                 value = None
                 patterns += fields(node, "left", "value") or items(node)
 
     def _bind(self) -> None:
         for use, innermost in self.scopes.items():
-            if use in self._declarations:
+            if use in self.declarations:
                 continue
             name, scope = text(use), innermost
             while name not in scope.names and scope.outer:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+HOLE = "{x}"  # how a text shows a part that the source does not tell
+
 
 class Span(NamedTuple):
     start: int
@@ -17,7 +19,7 @@ class Template:
     parts: tuple[str, ...]
 
     def __str__(self) -> str:
-        return "{x}".join(self.parts)
+        return HOLE.join(self.parts)
 
     @property
     def literal(self) -> str | None:

@@ -25,7 +25,7 @@ class Values:
         self.resolved = cache(self._resolved)
         self.properties = cache(self._properties)
         self.template = cache(self._template)
-        self._pieces = cache(self._split)
+        self._parts = cache(self._split)
         self._unchanged_depth = cache(self._depth_never_changed)
 
     def string(self, node: Node | None) -> str | None:
@@ -104,22 +104,30 @@ class Values:
             return bool(callee) and text(callee[0]) == "agent" and callee[0] not in self.tree.bindings
         return parent.type == "spread_element"
 
-    def _template(self, node: Node) -> Template:
-        parts: list[list[str]] = [[]]
+    def pieces(self, node: Node) -> list[Node | str]:
+        """A text's known parts, and the expression of each hole, in order."""
+        found: list[Node | str] = []
         pending: list[Node | str] = [node]
         steps = size = 0
         while pending and steps < MAX_STEPS and size < MAX_CHARACTERS:
             item = pending.pop()
             steps += 1
             if isinstance(item, str):
-                parts[-1].append(item[:MAX_CHARACTERS])
+                found.append(item[:MAX_CHARACTERS])
                 size += len(item)
-            elif (pieces := self._pieces(self.resolved(item))) is not None:
-                pending += reversed(pieces[:MAX_STEPS])
+            elif (parts := self._parts(self.resolved(item))) is not None:
+                pending += reversed(parts[:MAX_STEPS])
+            else:
+                found.append(item)
+        return [*found, node] if pending or size >= MAX_CHARACTERS else found
+
+    def _template(self, node: Node) -> Template:
+        parts: list[list[str]] = [[]]
+        for piece in self.pieces(node):
+            if isinstance(piece, str):
+                parts[-1].append(piece)
             elif len(parts) == 1 or any(parts[-1]):
                 parts.append([])
-        if pending or size >= MAX_CHARACTERS:
-            parts.append([])
         return Template(tuple(_with_pairs_joined("".join(part)) for part in parts))
 
     def _split(self, node: Node) -> list[Node | str] | None:

@@ -109,3 +109,44 @@ def test_fix_writes_nothing_under_a_broken_policy(check, project):
 def test_a_rule_for_every_agent_reaches_plain_workflow_agents(check, project):
     (project / "effortwise.toml").write_text('[agents]\n"*" = { model = "opus" }')
     assert check(f"await agent(p, {{ {EXTRACT} }})").stages[0].model == "opus"
+
+
+SCAN = "phase: 'Scan'"
+SHARED_CALLS = [
+    "const T = [{ p: 'List the docs' }, { p: '%s' }]\nawait pipeline(T, t => agent(t.p, { SCAN }))",
+    "const T = [{ p: '%s' }]\nawait parallel(T.map(({ p }) => () => agent(`Repo ${r}. ${p}`, { SCAN })))",
+    "const T = { a: '%s' }\nfor (const [k, p] of Object.entries(T)) await agent(p, { SCAN })",
+    "const T = { a: () => '%s' }\nawait agent(T[args.kind](), { SCAN })",
+    "const T = []\nT.push({ p: '%s' })\nfor (const t of T.slice(0, 9)) await agent(t.p, { SCAN })",
+    "function ask(task) { return agent(task, { SCAN }) }\nawait ask('List the docs'); await ask('%s')",
+    "const ask = task => agent(task, { SCAN })\nawait Promise.all(['%s'].map(ask))",
+    "const ask = ({ task = '%s' }) => agent(task, { SCAN })",
+    "function task(f) { const end = '.'; return `%s ${f}${end}` }\nawait agent(task(1), { SCAN })",
+    "await agent(args.deep ? '%s' : 'List the docs', { SCAN })",
+    "await agent('List the docs', { SCAN, label: args.label ?? '%s' })",
+    "let p = 'List the docs'\nif (args.deep) p = '%s'\nawait agent(p, { SCAN })",
+    "await agent(`\n%s\n`.trim(), { SCAN })",
+    "await agent(['%s', args.more].filter(Boolean).join(' '), { SCAN })",
+    "await agent(String.raw`%s`, { SCAN })",
+]
+
+
+@pytest.mark.parametrize("body", SHARED_CALLS)
+def test_fix_writes_into_a_shared_call_only_if_all_of_its_jobs_are_cheap(check, body):
+    body = body.replace("SCAN", SCAN)
+    assert check(body % "Find the callers", first="'Scan'", fix=True).fixed == 1
+    result = check(body % "Verify the claim and give a verdict", first="'Scan'", fix=True)
+    assert (result.fixed, result.findings, result.stages[0].source["model"]) == (0, [], "varies")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "const T = [{ p: 'List the docs', next: 'Verify it' }]\nawait pipeline(T, t => agent(t.p, { SCAN }))",
+        "const ruled = t => { return t + RULES }\nawait agent(ruled('List'), { SCAN }); ruled('Verify it')",
+        "const got = await workflow('Verify it')\nawait agent(got, { SCAN })",
+        "function again(p) { return again(p + p) }\nawait agent(again('List '), { SCAN })",
+    ],
+)
+def test_text_that_cannot_reach_a_call_does_not_stop_its_fix(check, body):
+    assert check(body.replace("SCAN", SCAN), first="'Scan'", fix=True).fixed == 1

@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """One `agent()` call and its route. A model or effort of None inherits, or is computed."""
+    """One `agent()` call and its route. A model or effort of None inherits, is computed or varies."""
 
     path: str
     line: int
@@ -39,7 +39,7 @@ class Stage(NamedTuple):
     work_class: str
     model: str | None
     effort: str | None
-    source: dict[str, str]  # by field: a Choice's source, or "computed"
+    source: dict[str, str]  # by field: a Choice's source, "computed" or "varies"
     why: dict[str, str]
 
 

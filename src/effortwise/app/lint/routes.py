@@ -1,13 +1,17 @@
 """The route of each call in a script, as far as its source tells."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from effortwise.app.lint.findings import Setting, Stage
 from effortwise.policy.decision import decide
+from effortwise.policy.reader.text import OPENING
 from effortwise.policy.types import Choice, Decision, Job
-from effortwise.policy.vocabulary import INHERIT, Pair
+from effortwise.policy.vocabulary import INHERIT, Pair, model_above
 from effortwise.workflows.types import Call, Script
+from effortwise.workflows.wordings import TooManyWordings, Wordings
 
 CHEAP_CLASSES = ("collect", "sweep")
 _PLAIN_AGENT = "workflow-subagent"
@@ -56,6 +60,8 @@ class Route(NamedTuple):
         for key, option in (("model", call.model), ("effort", call.effort)):
             if option.state == "unknown" and not self.is_fork:
                 choices[key] = Choice(None, "computed", "the script may set it as it runs")
+            elif choices[key].why == self.job.doubt:
+                choices[key] = choices[key]._replace(source="varies")
         model, effort = (choice.value for choice in choices.values())
         source = {key: choice.source for key, choice in choices.items()}
         why = {key: choice.why for key, choice in choices.items()}
@@ -66,6 +72,7 @@ class Route(NamedTuple):
 
 def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
     sets_phases = re.search(r"\bphase\s*\(", source) is not None
+    wordings = cache(lambda: Wordings(source, 2 * OPENING))
     routes = []
     for call in script.calls:
         agent = call.agent_type.value
@@ -82,8 +89,26 @@ def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
             doubt=_doubt(call, sets_phases, setting),
         )
         job = setting.host.enrich(job)
-        routes.append(Route(call, job, decide(job, setting.policy)))
+        route = Route(call, job, decide(job, setting.policy))
+        span = call.arguments_span
+        if span and route.missing and _serves_harder_work(route, wordings().of(span), setting):
+            job = job._replace(doubt="it may also be given harder work, so it is routed only as it runs")
+            route = Route(call, job, decide(job, setting.policy))
+        routes.append(route)
     return routes
+
+
+def _serves_harder_work(route: Route, wordings: Iterable[tuple[str, str]], setting: Setting) -> bool:
+    """A written option holds for every agent that the call starts, so each of them has to be as cheap."""
+    try:
+        for name, wording in wordings:
+            job = route.job._replace(label=wording) if name == "label" else route.job._replace(prompt=wording)
+            other = decide(job, setting.policy)
+            if other.work_class not in CHEAP_CLASSES or model_above(other.model, route.decision.model):
+                return True
+    except TooManyWordings:
+        return True
+    return False
 
 
 def _doubt(call: Call, sets_phases: bool, setting: Setting) -> str | None:
