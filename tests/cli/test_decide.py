@@ -49,3 +49,16 @@ def test_a_program_can_converse_line_by_line():
         for agent, model in (("manager-git", "sonnet"), ("plan-auditor", "opus")):
             process.stdin.write(json.dumps({"agent": agent}).encode() + b"\n")
             assert json.loads(reader.submit(process.stdout.readline).result(60))["model"] == model
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (b"{}", ("agent", "general-purpose")),
+        (b'{"phase": "Find"}', ("workflow", "workflow-subagent")),
+        (b'{"kind": "agent", "agent": "Explore", "has_schema": true}', ("agent", "Explore")),
+    ],
+)
+def test_a_job_gets_the_kind_and_agent_that_it_would_have_in_a_session(line, expected):
+    job = as_job(parse(line), HostContext("."))
+    assert (job.kind, job.agent) == expected

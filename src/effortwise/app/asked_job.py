@@ -5,6 +5,7 @@ from typing import Annotated
 
 import msgspec
 
+from effortwise.hosts.claude_code.agent_files import DEFAULT_AGENT, WORKFLOW_AGENT
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.policy.glm import BACKENDS
 from effortwise.policy.types import Job
@@ -61,13 +62,16 @@ def parse(line: bytes) -> AskedJob:
 
 
 def as_job(asked: AskedJob, host: HostContext) -> Job:
-    agent = (asked.agent or "").strip()
+    phases = tuple(filter(None, asked.phases or ()))
+    in_workflow = asked.phase or phases or asked.has_schema
+    kind = _one_of(asked.kind, "kind", KINDS) or ("workflow" if in_workflow else "agent")
+    agent = (asked.agent or "").strip() or (WORKFLOW_AGENT if kind == "workflow" else DEFAULT_AGENT)
     job = Job(
-        kind=_one_of(asked.kind, "kind", KINDS) or "agent",
-        agent=host.agent_name(agent) if agent else None,
+        kind=kind,
+        agent=host.agent_name(agent),
         label=asked.label,
         phase=asked.phase,
-        phases=tuple(filter(None, asked.phases or ())),
+        phases=phases,
         has_schema=bool(asked.has_schema),
         prompt=asked.prompt,
         model=_word(asked.model),

@@ -46,9 +46,7 @@ _VERDICTS = {
 @classify_option
 @profile_option
 @json_option
-def command(
-    phases: str | None, kind: str | None, profile: str | None, classify: bool, as_json: bool, **fields: Any
-) -> None:
+def command(phases: str | None, profile: str | None, classify: bool, as_json: bool, **fields: Any) -> None:
     """Show one job's model and effort, and why.
 
     \b
@@ -57,9 +55,8 @@ def command(
       effortwise explain --phase Extract --phases Extract,Verify --schema
     """
     config, host = policy_here(profile)
-    kind = kind or ("workflow" if fields["phase"] or phases or fields["has_schema"] else "agent")
     phase_list: list[str | None] = [phase.strip() for phase in (phases or "").split(",")]
-    job = as_job(AskedJob(kind=kind, phases=phase_list, **fields), host)
+    job = as_job(AskedJob(phases=phase_list, **fields), host)
     if job.agent and job.agent not in MATRIX and not host.knows(job.agent):
         advice = suggestion(job.agent, sorted({*MATRIX, *host.agent_names()}))
         warn(f'No agent here is called "{job.agent}". {advice if advice.endswith("?") else ""}'.rstrip())
@@ -73,7 +70,7 @@ def command(
     if as_json:
         print_json(decision.as_dict())
     else:
-        _show(job, decision, config.policy)
+        _show(job if fields["agent"] else job._replace(agent=None), decision, config.policy)
 
 
 def _show(job: Job, decision: Decision, policy: Policy) -> None:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from effortwise.app.lint.findings import Setting, Stage
+from effortwise.hosts.claude_code.agent_files import WORKFLOW_AGENT
 from effortwise.policy.decision import decide
 from effortwise.policy.reader.text import OPENING
 from effortwise.policy.types import Choice, Decision, Job
@@ -14,7 +15,6 @@ from effortwise.workflows.types import Call, Script
 from effortwise.workflows.wordings import TooManyWordings, Wordings
 
 CHEAP_CLASSES = ("collect", "sweep")
-_PLAIN_AGENT = "workflow-subagent"
 
 
 class Route(NamedTuple):
@@ -78,7 +78,7 @@ def read_routes(script: Script, source: str, setting: Setting) -> list[Route]:
         agent = call.agent_type.value
         job = Job(
             kind="workflow",
-            agent=setting.host.agent_name(agent) if agent else _PLAIN_AGENT,
+            agent=setting.host.agent_name(agent) if agent else WORKFLOW_AGENT,
             label=str(call.label) if call.label else None,
             phase=call.phase,
             phases=script.titles,

@@ -17,11 +17,12 @@ from effortwise.policy.vocabulary import EFFORTS, INHERIT, Pair
 from effortwise.support.files import MAX_TEXT_BYTES, stamp
 
 DEFAULT_AGENT = "general-purpose"
+WORKFLOW_AGENT = "workflow-subagent"  # that of an agent() call with no agentType
 # With the model that each one's definition names.
 BUILT_IN_AGENTS: Mapping[str, str | None] = {
     DEFAULT_AGENT: None,
     "claude": None,
-    "workflow-subagent": None,
+    WORKFLOW_AGENT: None,
     "fork": INHERIT,
     "Explore": INHERIT,
     "Plan": INHERIT,
