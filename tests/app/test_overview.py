@@ -48,3 +48,9 @@ def test_only_overrides_that_match_no_agent_are_reported():
         'my.toml: "reviwer" matches no agent here. Did you mean "reviewer"?',
         'profiles.low: "explore" matches no agent here. Did you mean "Explore"?',
     ]
+
+
+def test_the_groups_of_an_older_moai_get_one_warning():
+    cells = dict.fromkeys(("spec_auditors", "develop", "git"), Pair("opus"))
+    (warning,) = stray_overrides(Policy(profiles={"low": cells}), HostContext("."))
+    assert '"spec_auditors" and 2 more are groups' in warning

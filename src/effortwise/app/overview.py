@@ -22,6 +22,7 @@ CLASS_WORK = {
     "decide": "verify, judge, plan",
     "unclear": "anything else",
 }
+_MOAI_GROUPS = {row.group for row in MATRIX.values()}
 _SOURCES = {
     "policy": "your policy",
     "matrix": "built-in",
@@ -168,7 +169,12 @@ def stray_overrides(policy: Policy, host: HostContext) -> list[str]:
     matched = {name for name in globs if is_glob(name) and any(fnmatchcase(agent, name) for agent in known)}
     matched.update(known)
     strays = [name for name in unknown if name not in matched]
-    warnings = [
+    warnings = []
+    if len(groups := [name for name in strays if name in _MOAI_GROUPS]) > 1:
+        strays = [name for name in strays if name not in groups]
+        cause = f'"{groups[0]}" and {len(groups) - 1} more are groups of an older MoAI, and have no effect.'
+        warnings.append(printable(f"{unknown[groups[0]]}: {cause} Name each agent instead."))
+    warnings += [
         printable(f'{unknown[name]}: "{name}" matches no agent here. {_advice(name, known)}')
         for name in strays[:MAX_NAMED]
     ]
