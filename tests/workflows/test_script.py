@@ -101,10 +101,23 @@ return 1"""
     assert script.children == (Child("kid"), Child(None, "a.js"))
 
 
-@pytest.mark.parametrize("broken", ["const = 3", "agent('a', {label: })", "agent('a)", "f(1", "x = <a/>"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        *("const = 3", "agent('a', {label: })", "agent('a)", "f(1", "x = <a/>", "agent('a\n')", "const a"),
+        *("const a = 1; let {a} = b", "xs.map(x => await agent(x))", "x = a ?? b || c", "x = a && b ?? c"),
+    ],
+)
 def test_a_syntax_error_names_its_line(broken):
     with pytest.raises(InputError, match=r"w\.js:3: syntax error"):
         read_script(f"phase('A')\nlog(1)\n{broken}\n", "w.js")
+
+
+def test_what_only_looks_like_a_syntax_error_is_read():
+    read_script(
+        "var a; var a; const b = 1; { const b = 2 } for (const b of c) {} for (let b; ; ) {}\n"
+        "x = { async f() { await g() } }; x = a ?? (b || c) ?? d; x = a && b || c; x = 'a\\\r\nb\\\nc'"
+    )
 
 
 @pytest.mark.parametrize(

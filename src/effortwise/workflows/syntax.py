@@ -22,6 +22,8 @@ FUNCTIONS = {
 }
 LOOPS = {"for_statement", "for_in_statement", "while_statement", "do_statement"}
 _SCOPES = FUNCTIONS | LOOPS | {"statement_block", "catch_clause", "switch_body"}
+_UNESCAPED_LINE_END = re.compile(rb"(?<![\\\r])\r?\n")
+_LOGICAL = {"??", "||", "&&"}
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
 
 
@@ -91,9 +93,9 @@ class Tree:
         deleted = parent.type == "unary_expression" and parent.children[0].type == "delete"
         return deleted or parent.type == "update_expression" or "pattern" in parent.type + node.type
 
-    def _syntax_error(self, node: Node) -> InputError:
+    def _syntax_error(self, node: Node, what: str = "") -> InputError:
         near = text(node).strip().partition("\n")[0][:30]
-        what = f'"{node.type}" is missing' if node.is_missing else f"near {near!r}"
+        what = what or (f'"{node.type}" is missing' if node.is_missing else f"near {near!r}")
         return InputError(f"syntax error: {what}. Fix the JavaScript first.", self.path, self.line(node))
 
     def _walk(self) -> None:
@@ -106,6 +108,8 @@ class Tree:
                 raise InputError(cause, self.path, self.line(node))
             if kind.startswith("jsx_"):  # the grammar takes it, and the host does not
                 raise self._syntax_error(node)
+            if slip := _slip(node, kind, scope):
+                raise self._syntax_error(node, slip)
             if kind == "identifier" or kind.startswith("shorthand_property_identifier"):
                 self.scopes[node] = scope
                 continue
@@ -122,18 +126,22 @@ class Tree:
             while declared_by == "var" and scope.outer and scope.node.type not in FUNCTIONS:
                 scope = scope.outer
             value = node.child_by_field_name("value") if declared_by == "const" else None
-            self._declare(fields(node, "name"), scope, value)
+            if declared_by == "const" and not value:
+                raise self._syntax_error(node, "a const has no value")
+            self._declare(fields(node, "name"), scope, value, once=declared_by != "var")
         elif kind in FUNCTIONS or kind == "catch_clause":
             self._declare(fields(node, "name"), scope if kind.endswith("declaration") else inner, node)
             self._declare(fields(node, "parameter", "parameters"), inner, None)
         elif kind == "for_in_statement" and fields(node, "kind"):
             self._declare(fields(node, "left"), inner, None)
 
-    def _declare(self, patterns: list[Node], scope: Scope, value: Node | None) -> None:
+    def _declare(self, patterns: list[Node], scope: Scope, value: Node | None, *, once: bool = False) -> None:
         while patterns:
             node = patterns.pop()
             if node.type in ("identifier", "shorthand_property_identifier_pattern"):
                 name = text(node)
+                if once and name in scope.names:
+                    raise self._syntax_error(node, f'"{name[:30]}" is declared twice')
                 binding = Binding(node, None if name in scope.names else value)
                 scope.names[name] = self.declarations[node] = binding
             else:
@@ -152,6 +160,26 @@ class Tree:
                 self.bindings[use] = binding
             else:
                 self.globals.setdefault(name, []).append(use)
+
+
+def _slip(node: Node, kind: str, scope: Scope) -> str | None:
+    """The common mistakes that the grammar takes, and the host refuses."""
+    if kind == "await_expression":
+        while scope.outer and scope.node.type not in FUNCTIONS:
+            scope = scope.outer
+        if scope.outer and all(child.type != "async" for child in scope.node.children):
+            return "await in a function that is not async"
+    elif kind == "binary_expression" and (own := _operator(node)) in _LOGICAL:
+        inner = {_operator(side) for side in fields(node, "left", "right")} & _LOGICAL
+        if inner and "??" in inner | {own} and inner != {own}:
+            return "?? is mixed with || or && without parentheses"
+    elif kind == "string" and _UNESCAPED_LINE_END.search(node.text or b""):
+        return "a line ends inside quotes"
+    return None
+
+
+def _operator(node: Node) -> str | None:
+    return next((operator.type for operator in fields(node, "operator")), None)
 
 
 def _first_error(node: Node) -> Node:
