@@ -105,6 +105,8 @@ class Wordings:
         if callee.type != "member_expression":
             return [callee]
         holder, method = fields(callee, "object", "property")
+        if text(holder) == "JSON":  # quoted data, such as a schema, which gives no orders
+            return []
         is_built_in = holder.type == "identifier" and holder not in self._tree.bindings
         if text(method) in _MAPPING or is_built_in:
             return [arguments]

@@ -144,6 +144,7 @@ def test_fix_writes_into_a_shared_call_only_if_all_of_its_jobs_are_cheap(check, 
     [
         "const T = [{ p: 'List the docs', next: 'Verify it' }]\nawait pipeline(T, t => agent(t.p, { SCAN }))",
         "const ruled = t => { return t + RULES }\nawait agent(ruled('List'), { SCAN }); ruled('Verify it')",
+        "const T = { description: 'Verify it' }\nawait agent(`List it as ${JSON.stringify(T)}`, { SCAN })",
         "const got = await workflow('Verify it')\nawait agent(got, { SCAN })",
         "function again(p) { return again(p + p) }\nawait agent(again('List '), { SCAN })",
     ],
