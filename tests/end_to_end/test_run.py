@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 
+import psutil
 import pytest
 
 from effortwise.hosts.claude_code.rehearsal.sandbox import MADE_UP_TOKEN
@@ -202,3 +203,16 @@ def test_ctrl_c_gives_a_summary_and_the_next_run_pays_only_for_the_rest(api, run
     status, summary = run("two.loop")
     assert (status, len(api.sent("a"))) == (0, 2)
     assert (summary["earlier_usd"], summary["usd"]) == pytest.approx((3, 5))
+
+
+def test_a_killed_run_leaves_no_client_spending(api, sandbox):
+    api.script = {"main": acting(*[lambda request: time.sleep(0.2) or LOOK] * 30)}
+    command = [sys.executable, "-m", "effortwise", "run", *ONE_ACT]
+    with subprocess.Popen(command, env=sandbox.environment, stdin=subprocess.DEVNULL) as process:
+        try:
+            api.wait_for("main", step=1)
+            children = psutil.Process(process.pid).children()
+        finally:
+            process.kill()
+    psutil.wait_procs(children, timeout=3)
+    assert len(api.sent("main")) <= 5

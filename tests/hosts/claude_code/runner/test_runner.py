@@ -22,6 +22,10 @@ from effortwise.policy.vocabulary import Pair
 
 LOOK = Call("Glob", {"pattern": "*"})
 EDIT = frozenset({"edit"})
+WORKFLOW = """export const meta = { name: "many", description: "Many agents" }
+await new Promise((done) => setTimeout(done, 500))
+for (let i = 0; i < 20; i++) await agent(`Look at ${i}.`)
+"""
 
 
 class Meter:
@@ -87,10 +91,13 @@ def test_the_meter_gets_all_that_was_served_subagents_included(api, task, sandbo
         {"main": [Call("NoSuchTool", {})] * 20},
         {"main": [spawn("kid"), *[LOOK] * 20], "kid": [LOOK] * 20},
         {"main": [spawn("kid", run_in_background=True), "Waiting.", *[LOOK] * 20], "kid": [LOOK] * 20},
+        {"main": [*[LOOK] * 4, [spawn("kid")] * 3], "kid": [LOOK] * 20},
+        {"main": [Call("Workflow", {"script": WORKFLOW}), "Waiting."]},
     ],
-    ids=["invalid calls", "subagent", "background subagent"],
+    ids=["invalid calls", "subagent", "background subagent", "spawns in the last reply", "workflow"],
 )
-def test_no_request_follows_the_meters_stop(api, task, script):
+def test_no_request_follows_the_meters_stop(api, task, sandbox, script):
+    sandbox.settings(permissions={"allow": ["Workflow"]})
     api.script = script
     outcome = run(task, meter := Meter(limit=100), usd_left=0.004)
     assert outcome.status == "stopped"

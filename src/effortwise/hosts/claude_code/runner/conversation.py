@@ -51,11 +51,9 @@ class Conversation:
         self._resets_at: float | None = None
 
     async def run(self) -> Outcome:
-        options = replace(
-            options_for(self._task),
-            hooks={event: [HookMatcher(hooks=[self._checkpoint])] for event in CHECKPOINTS},
-            stderr=self._stderr.append,
-        )
+        hooks = {event: [HookMatcher(hooks=[self._checkpoint])] for event in CHECKPOINTS}
+        hooks["SubagentStart"] = [HookMatcher(hooks=[self._before_subagent])]
+        options = replace(options_for(self._task), hooks=hooks, stderr=self._stderr.append)
         try:
             await self._talk(self._task.prompt, options)
             if self._result and self._result.subtype == "error_max_budget_usd" and not self._tally.stopped:
@@ -71,12 +69,13 @@ class Conversation:
         self._client = client = Client(options)
         async with client:
             try:
-                await client.query(prompt)
-                async for message in client.receive_response():
-                    self._take(message)
-                    if self._tally.stopped and _is_cut_short(message):  # it would go on with no checkpoint
-                        await self._abandon()
-                        return
+                with client.ending_with_us():
+                    await client.query(prompt)
+                    async for message in client.receive_response():
+                        self._take(message)
+                        if self._tally.stopped and _is_cut_short(message):  # no checkpoint follows
+                            await self._abandon()
+                            return
             except BaseException:
                 await self._abandon()
                 raise
@@ -97,6 +96,13 @@ class Conversation:
         return (
             {"continue_": False, "stopReason": "effortwise stopped the run."} if self._tally.stopped else {}
         )
+
+    async def _before_subagent(self, *_: object) -> HookJSONOutput:
+        """A subagent or a workflow's agent starts whatever this answers, so at the cap it gets no answer."""
+        if await self._checkpoint():
+            self._client.end_processes()
+            await asyncio.Event().wait()  # closing the client cancels this
+        return {}
 
     def _take(self, message: Message) -> None:
         if isinstance(message, StreamEvent) and not message.parent_tool_use_id:
