@@ -8,6 +8,7 @@ from effortwise.config.layers import Config
 from effortwise.loop.program import Action, Check, Loop, Program
 from effortwise.loop.runner import Runner
 from effortwise.loop.syntax.load import configured
+from effortwise.loop.text import well_formed
 from effortwise.support.errors import InputError
 
 HOSTS = ("claude", "codex", "pi")
@@ -31,7 +32,7 @@ def goal_program(goal: str, until: Sequence[str], tries: int) -> Program:
     """The loop that `--goal` and `--until` stand for. It may edit files here, and commits nothing."""
     loop = Loop(
         name="goal",
-        goal=goal,
+        goal=well_formed(goal),
         checks=tuple(Check("passes", command, 0) for command in until),
         sees_last_failure=True,
         allowed=frozenset({"edit"}),

@@ -4,6 +4,7 @@ import re
 import textwrap
 from pathlib import Path
 
+from effortwise.loop.text import well_formed
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
 
@@ -58,7 +59,7 @@ def _entries(text: str, variable: str, path: Path) -> list[str]:
     if not isinstance(root, yaml.SequenceNode):
         return []
     entries = (
-        node.value.strip()
+        well_formed(node.value).strip()
         if isinstance(node, yaml.ScalarNode)
         else _tidy(" " * node.start_mark.column + text[node.start_mark.index : node.end_mark.index])
         for node in root.value

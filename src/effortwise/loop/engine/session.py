@@ -18,6 +18,7 @@ from effortwise.loop.engine.types import (
     Watcher,
 )
 from effortwise.loop.runner import Outcome, Request, Runner, Task
+from effortwise.loop.text import well_formed
 from effortwise.pricing.prices import Prices
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0  # seconds past a reset time, which may be unknown or wrong
@@ -102,6 +103,7 @@ class Session:
         started = time.monotonic()
         task = replace(task, usd_left=min((cap.limit - cap.spent for cap in caps), default=None))
         outcome = await self.runner.run(task, meter, lambda text: self.tell(Activity(loop, text)))
+        outcome = replace(outcome, text=well_formed(outcome.text))
         self.tell(
             PhaseEnded(loop, task.phase, outcome.status, outcome.text, tab.usd, time.monotonic() - started)
         )
