@@ -56,6 +56,7 @@ def test_under_review_it_advises_once(mode):
         SEARCH | {"resume": "a1"},
         SEARCH | {"model": "fable", "effort": "max"},
         SEARCH | {"subagent_type": "defined-by-a-flag"},
+        SEARCH | {"subagent_type": "manager-git"},  # by a flag too, as it has no file
         SEARCH | {"subagent_type": "pinned"},
         "not an object",
     ],
@@ -65,7 +66,8 @@ def test_what_is_not_ours_to_choose_is_left_alone(project, arguments):
     assert "hookSpecificOutput" not in ask(arguments)
 
 
-def test_an_unknown_session_model_leaves_only_declared_choices():
+def test_an_unknown_session_model_leaves_only_declared_choices(project):
+    define(project, "manager-git")
     assert routed(ask(model=None, effort=None)) is None
     assert routed(ask(SEARCH | {"subagent_type": "manager-git"}, model=None, effort=None)) == "sonnet/low"
 
@@ -77,7 +79,8 @@ def test_a_full_model_id_goes_as_its_alias_with_an_effort(policy):
     assert "claude-sonnet-4-6" in answer["systemMessage"]
 
 
-def test_only_block_mode_denies_and_observe_mode_changes_nothing(policy):
+def test_only_block_mode_denies_and_observe_mode_changes_nothing(policy, project):
+    define(project, "manager-git")
     mismatch = SEARCH | {"subagent_type": "manager-git", "model": "opus"}
     assert "permissionDecision" not in ask(mismatch)["hookSpecificOutput"]
     policy('mode = "block"')

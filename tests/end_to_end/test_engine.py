@@ -131,10 +131,12 @@ def test_observe_mode_advises_and_block_mode_denies_a_mismatch(api, sandbox, pro
     assert [entry["verdict"] for entry in logged()] == ["missing", "mismatch"] * 2
 
 
-def test_agents_defined_by_flag_keep_their_pins_and_get_their_cells(api, sandbox):
+def test_agents_defined_by_flag_keep_their_pins_unless_the_policy_names_them(api, sandbox, project):
+    (project / "effortwise.toml").write_text('agents.named = { model = "sonnet", effort = "low" }')
     plain = {"description": "An agent", "prompt": "Work."}
     agents = {
-        "manager-git": plain,
+        "named": plain,
+        "manager-git": plain | {"model": "opus"},
         "manager-docs": plain | {"model": "haiku", "effort": "high"},
         "finder": plain | {"model": "opus"},
         "Explore": plain | {"model": "opus", "effort": "max"},
@@ -142,7 +144,8 @@ def test_agents_defined_by_flag_keep_their_pins_and_get_their_cells(api, sandbox
     sandbox.agent("finder")
     api.script["main"] = [[spawn(name, name, SEARCH) for name in agents]]
     sandbox.run(START, *SESSION, "--agents", json.dumps(agents))
-    assert [api.pairs(name)[0] for name in agents] == ["sonnet/low", "haiku/high", "opus/high", "opus/max"]
+    expected = ["sonnet/low", "opus/low", "haiku/high", "opus/high", "opus/max"]
+    assert [api.pairs(name)[0] for name in agents] == expected
 
 
 def test_a_model_denied_by_flag_is_passed_over(api, sandbox):

@@ -9,7 +9,7 @@ from effortwise.app.session_memory import Unrouted
 from effortwise.config.layers import load
 from effortwise.hosts.claude_code import hook_protocol as protocol
 from effortwise.hosts.claude_code.changes import changes, untouched
-from effortwise.hosts.claude_code.context import SPAWN_TOOLS, HostContext
+from effortwise.hosts.claude_code.context import SPAWN_TOOLS, UNSEEN_DEFINITION, HostContext
 from effortwise.hosts.claude_code.hook_protocol import ToolCall
 from effortwise.policy.decision import decide
 from effortwise.policy.efforts import default_effort
@@ -52,6 +52,8 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
     actual = protocol.caller_pair(call)
     job = protocol.job_of(call, actual)
     job = host.enrich(job._replace(agent=job.agent and host.agent_name(job.agent)))
+    if not host.knows(job.agent):  # it is from `--agents` or an SDK
+        job = job._replace(doubt=UNSEEN_DEFINITION, may_pin=frozenset(Pair._fields))
     if parent := session_memory.unrouted(call.session_id, protocol.caller_spawn_id(call)):
         job = _as_if_unrouted(job, parent)
     decision = decide(job, config.policy._replace(auto=config.policy.auto and _safe_to_guess(job, host)))
@@ -86,9 +88,6 @@ def _route(call: ToolCall) -> tuple[dict[str, Any], list[str]]:
 
 
 def _safe_to_guess(job: Job, host: HostContext) -> bool:
-    # An agent from `--agents` or an SDK has no file, and may hold pins that we cannot see.
-    if not host.knows(job.agent):
-        return False
     # A judge that the job starts must get the session's model back. Explore starts no agents.
     return job.agent == "Explore" or not host.restricts("model", family(job.session_model) or "")
 

@@ -55,7 +55,8 @@ def _decide_pair(job: Job, policy: Policy) -> Decision:
     cells = [built_in] if built_in and not by_class else []
 
     untouched = arguments + pins
-    model, effort = _resolve(job, policy, reading, arguments + users + pins + cells, untouched)
+    offers = arguments + users + pins + (_below_unseen_pins(cells, job) if job.may_pin else cells)
+    model, effort = _resolve(job, policy, reading, offers, untouched)
     if any(policy.ceiling):
         model, effort = _under_model_ceiling(model, job, policy), _under_effort_ceiling(effort, job, policy)
     effort = _clamped(effort, model, job)
@@ -83,6 +84,11 @@ def open_questions(job: Job, policy: Policy) -> tuple[str, ...]:
 
 def _offered(model: str | None, effort: str | None, source: str, why: str) -> list[Offer]:
     return [(Pair(model, effort), source, why)] if model or effort else []
+
+
+def _below_unseen_pins(cells: list[Offer], job: Job) -> list[Offer]:
+    """A pin beats a built-in cell, so a field that may hold one is not filled from it."""
+    return [(pair._replace(**dict.fromkeys(job.may_pin)), source, why) for pair, source, why in cells]
 
 
 def _pin(value: str | None) -> str | None:

@@ -3,13 +3,11 @@
 from effortwise.app.decision_log import Entry
 from effortwise.hosts.claude_code import mod_events
 from effortwise.hosts.claude_code.changes import inherited_model, untouched
-from effortwise.hosts.claude_code.context import HostContext
+from effortwise.hosts.claude_code.context import UNSEEN_DEFINITION, HostContext
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.efforts import default_effort
 from effortwise.policy.types import Job
 from effortwise.policy.vocabulary import Pair, family, same_model
-
-UNSEEN_DEFINITION = "its definition is in no file, so a pin could not be seen"
 
 
 def at_spawn(spawn: Message, handed_down: Pair, parent: Entry | None, host: HostContext) -> Job:
@@ -19,7 +17,10 @@ def at_spawn(spawn: Message, handed_down: Pair, parent: Entry | None, host: Host
     if job.fork:
         return job
     if not mod_events.shows_its_pins(spawn, host):
-        return host.enrich(job._replace(agent=None))._replace(agent=job.agent, doubt=UNSEEN_DEFINITION)
+        # Its first step shows an effort pin, but not a model pin that equals its parent's model.
+        return host.enrich(job._replace(agent=None))._replace(
+            agent=job.agent, doubt=UNSEEN_DEFINITION, may_pin=frozenset({"model"})
+        )
     return host.enrich(job)._replace(doubt="a teammate takes many jobs" if spawn.get("isTeammate") else None)
 
 

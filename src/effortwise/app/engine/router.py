@@ -14,6 +14,7 @@ from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code import mod_events, workflow_files
 from effortwise.hosts.claude_code.changes import changes, untouched
+from effortwise.hosts.claude_code.context import UNSEEN_DEFINITION
 from effortwise.hosts.claude_code.mod_events import Message, named_fields
 from effortwise.policy.types import Decision, Job
 from effortwise.policy.vocabulary import Pair, family, same_model
@@ -72,7 +73,7 @@ class Router:
     def naming(self, message: Message) -> Answer:
         """The host tells an agent its model's name before the first step, and would name the old one."""
         waiting = self._tickets.get(message["ticket"])
-        if waiting is None or waiting.job.doubt == jobs.UNSEEN_DEFINITION:
+        if waiting is None or waiting.job.doubt == UNSEEN_DEFINITION:
             return {}
         job = self._with_script(waiting.spawn, message["agentId"], None, message)
         model = self._decided(waiting.spawn, jobs.without(job, message["refused"])).applied.model
@@ -142,7 +143,7 @@ class Router:
         job, ceiling = ticket.job, self._session.config.policy.ceiling
         # The effort of a job on a model of its own, which a ceiling holds down, is sure only in a step.
         unsure = ceiling.effort and not ticket.decision.effort and not untouched(job).effort
-        return not job.fork and bool(job.kind == "workflow" or job.doubt == jobs.UNSEEN_DEFINITION or unsure)
+        return not job.fork and bool(job.kind == "workflow" or job.doubt == UNSEEN_DEFINITION or unsure)
 
     def _settle(self, ticket: Ticket, agent_id: str | None) -> None:
         applied = ticket.applied if agent_id else Pair()

@@ -28,6 +28,7 @@ from effortwise.policy.vocabulary import MODELS, Pair, family
 from effortwise.support.files import stamp
 
 SPAWN_TOOLS = ("Agent", "Task")
+UNSEEN_DEFINITION = "its definition is in no file, so a pin could not be seen"
 _BUILT_IN_NAMES = {loose_name(name): name for name in BUILT_IN_AGENTS}
 _ADDED = slice(Job._fields.index("pinned_model"), Job._fields.index("backend") + 1)
 
