@@ -9,6 +9,7 @@ from effortwise.config.layers import system_file, user_file
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.decision import decide, open_questions
+from effortwise.policy.glm import is_glm
 from effortwise.policy.types import Job, Reading
 from effortwise.policy.vocabulary import INHERIT, Pair, effort_above, family, model_above
 
@@ -43,10 +44,12 @@ class Adviser:
             return None
         # Permission rules such as Agent(model:fable) are about subagents only.
         host = HostContext(self._session.root, {**self._session.host.settings, "permissions": {}})
-        if family(model) in host.enrich(Job()).unavailable:
+        known = host.enrich(Job())
+        if family(model) in known.unavailable:
             self._session.say_once(f"Your settings exclude {model}, so the {role} keeps the session's model.")
             return None
-        return model
+        slot_model = known.aliases.get(family(model) or "")
+        return slot_model if is_glm(slot_model) else model
 
     def for_planner(self, host: Pair, message: Message, by_hand: set[str]) -> Pair:
         if not self.is_declared or "model" in by_hand:
@@ -82,4 +85,5 @@ class Adviser:
                 raise NeedsJudgement(request)
             if reading is BUILDING:
                 job = job._replace(pressure=self._quota.pressure(job.model))
-        return decide(job, policy).wanted.effort
+        decision = decide(job, policy)
+        return decision.glm.reasoning if decision.glm and decision.wanted.effort else decision.wanted.effort

@@ -6,10 +6,12 @@ from effortwise.app.engine.plan_phase import is_running
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.efforts import clamp, supported_efforts
+from effortwise.policy.glm import is_glm
 from effortwise.policy.vocabulary import EFFORTS, Pair, family
 from effortwise.pricing.rates import price_day
 
 MOST_OPTIONS = 4  # that the host's dialog takes
+GLM_LEVELS = ("low", "max")
 
 
 class Question(NamedTuple):
@@ -30,7 +32,8 @@ def named(pair: Pair) -> str:
 
 
 def question(running: Pair, worker: Pair, cost: str, *, is_level_pinned: bool) -> Question:
-    levels = () if is_level_pinned else supported_efforts(worker.model)
+    levels = GLM_LEVELS if is_glm(worker.model) else supported_efforts(worker.model)
+    levels = () if is_level_pinned else levels
     middle = levels.index(worker.effort) if worker.effort in levels else 0
     nearest = sorted(levels, key=lambda level: abs(levels.index(level) - middle))
     others = [pair for level in nearest if (pair := Pair(worker.model, level)) not in (worker, running)]
