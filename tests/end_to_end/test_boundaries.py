@@ -84,6 +84,28 @@ def test_plan_on_one_pair_work_on_another_and_resume(api, sandbox, declare):
         assert say(terminal, api, "by-hand") == "opus/high"
 
 
+def test_a_session_quit_while_planning_gets_its_own_model_back(api, sandbox, declare):
+    declare("fable", "opus")
+
+    def resume_a_plan():
+        plan = sandbox.run(marked("Plan it.", "main"), "--model", "sonnet", "--permission-mode", "plan")
+        return "--resume", plan.session_id, "--effort", "high"
+
+    api.script["out"] = [spawn("judge", "Plan")]
+    sandbox.run(marked("Go on.", "out"), *resume_a_plan(), "--permission-mode", "default")
+    sandbox.run(
+        marked("Go on.", "flag"), *resume_a_plan(), "--permission-mode", "default", "--model", "fable"
+    )
+    assert {*api.pairs("out"), *api.pairs("judge")} == {"sonnet/high"}
+    assert api.pairs("flag") == ["fable/high"]
+
+    with interactive(sandbox, *resume_a_plan()) as terminal:
+        assert say(terminal, api, "planning") == "fable/high"
+        terminal.type(SHIFT_TAB)
+        terminal.wait_for("in force: sonnet/high (the session's own)")
+        assert say(terminal, api, "left") == "sonnet/high"
+
+
 def test_a_rejected_plan_stays_with_the_planner_and_the_person_picks_the_level(api, sandbox, declare):
     declare("fable", "sonnet")
     api.script |= {"main": [write_plan, PRESENT], "again": [PRESENT, "The work is done."]}

@@ -1,5 +1,6 @@
 """Quota pressure in the real client, from scripted rate-limit headers."""
 
+import re
 import threading
 
 import pytest
@@ -10,7 +11,7 @@ from effortwise.hosts.claude_code import plugin_files
 from effortwise.hosts.claude_code.install import install
 from effortwise.hosts.claude_code.quota import from_event
 from effortwise.hosts.claude_code.rehearsal.sandbox import MADE_UP_KEY, Sandbox
-from effortwise.hosts.claude_code.rehearsal.script import marked, quota_headers, spawn
+from effortwise.hosts.claude_code.rehearsal.script import Reply, Usage, marked, quota_headers, spawn
 
 SESSION = ("--model", "opus", "--effort", "high", "--permission-mode", "default")
 
@@ -74,6 +75,22 @@ def test_a_first_spawn_follows_an_earlier_sessions_reading(api, subscriber):
     api.headers, api.script["main"] = quota_headers(0.86), [scout("a")]
     subscriber.run(marked("Begin.", "main"), *SESSION)
     assert "haiku" in api.sent("a")[0].model
+
+
+@pytest.mark.parametrize("way", ["--resume", "--fork-session", "/resume"])
+def test_coming_back_to_a_cold_cache_says_what_the_next_message_costs(api, subscriber, way):
+    api.script["main"] = [Reply("Noted.", usage=Usage(0, 0, cache_read=200_000))]
+    session = subscriber.run(marked("Begin.", "main"), "--model", "fable").session_id
+    (transcript,) = subscriber.config_dir.rglob(f"{session}.jsonl")
+    transcript.write_bytes(
+        re.sub(rb'"timestamp":"\d{4}-\d\d-\d\d', b'"timestamp":"2025-01-01', transcript.read_bytes())
+    )
+    arguments = {"--resume": ("--resume", session), "--fork-session": ("--resume", session, way)}
+    with interactive(subscriber, *arguments.get(way, ()), columns=200) as terminal:
+        if way == "/resume":
+            terminal.submit(f"/resume {session}")
+        # Under the history, which replaces the screen. The price is an hour's cache on fable.
+        terminal.wait_for(re.compile(r"(?s)Noted\..*sends 200,000 tokens again, about \$3\.20"))
 
 
 def test_the_status_line_shows_usage_and_reset_time(api, subscriber):

@@ -190,6 +190,24 @@ def test_nothing_interrupts_if_nothing_would_change(project, policy, host):
     assert thread.boundaries.status() == ""
 
 
+def on_glm(**slots):
+    variables = {f"ANTHROPIC_DEFAULT_{name.upper()}_MODEL": model for name, model in slots.items()}
+    return {"host": Pair(slots["opus"], "max"), "settings": {"env": variables}}
+
+
+def test_on_glm_a_pair_that_shares_one_model_changes_nothing(project):
+    thread = Thread(project, **on_glm(opus="glm-5.3-flash", fable="glm-5.3-flash"))
+    assert (thread.approve(), thread.asked, thread.session.take_lines()) == ({}, {}, [])
+
+
+@pytest.mark.parametrize(("level", "steps"), [("medium", {}), ("low", {"effort": "low"})])
+def test_on_glm_a_role_gets_its_slots_model_and_the_overlays_level(project, level, steps):
+    policy = '[plan]\nworker = "claude-sonnet-5-6"'
+    thread = Thread(project, policy, level=level, **on_glm(opus="glm-5.3", sonnet="glm-5.2"))
+    assert thread.approve() == {"model": "glm-5.2", **steps}
+    assert len(thread.asked["options"]) == 3  # low, max and staying
+
+
 def test_observe_mode_only_advises(project):
     thread = Thread(project, 'mode = "observe"\n' + PAIR, level="max")
     assert (thread.mode(True).step(), thread.approve(), thread.asked, thread.evidence) == ({}, {}, {}, [])
@@ -260,6 +278,26 @@ def test_a_resume_before_the_workers_first_reply_leaves_the_planner(project, las
     resumed.facts["transcript"] = str(transcript)
     resumed.tell("opened")
     assert resumed.step() == steps
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "steps"),
+    [
+        (lambda thread: None, {"model": HOST.model}),
+        (lambda thread: thread.approve(None), {"model": HOST.model}),
+        (lambda thread: thread.tell("by-hand", field="effort"), {"model": HOST.model}),
+        (lambda thread: thread.tell("by-hand", field="model"), {}),
+        (lambda thread: thread.mode(True), {}),
+    ],
+)
+def test_the_planners_model_does_not_become_the_sessions_by_a_resume(project, afterwards, steps):
+    policy, planner = '[plan]\nplanner = "fable"', Pair("claude-fable-5-2", "high")
+    Thread(project, policy).mode(True).step()
+    resumed = Thread(project, policy, host=planner)
+    resumed.tell("resumed", model=planner.model, setting=planner.model)
+    assert resumed.boundaries.status() == "in force: opus (the session's own)"
+    afterwards(resumed)
+    assert [resumed.step(), resumed.step()] == [steps] * 2
 
 
 @pytest.mark.parametrize(("continues", "steps"), [(False, {}), (True, {"effort": "medium"})])

@@ -14,6 +14,7 @@ from effortwise.app.engine.roster import Roster
 from effortwise.app.engine.router import Router
 from effortwise.app.engine.session import Session
 from effortwise.hosts.claude_code.mod_events import Message
+from effortwise.policy.vocabulary import Pair
 from effortwise.support.errors import InputError
 
 
@@ -64,7 +65,8 @@ class Engine:
             case "used":
                 self.roster.used(message)
             case "cold":
-                self.quota.cache_cold(message)
+                next_model = self.boundaries.in_force(Pair(message.get("model"))).model
+                self.quota.cache_cold({**message, "model": next_model})
             case "news":
                 pass
             case _:

@@ -3,12 +3,16 @@ import { ask } from './engine.js'
 import { forget, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
 import { nudge, registerNudge } from './nudge.js'
+import { tellCold } from './usage.js'
+
+const SETTLE_MS = 500
 
 // Only a command's output tells a choice from a dismissed picker, and choosing the host's own value raises no event.
 const SET_BY_HAND = { effort: /stdout>[^<]*?(Set effort level|Effort level set)/, model: /stdout>[^<]*?Set model to/ }
 
 let isFollowing = false // a session that has neither planned nor been resumed costs the engine nothing
 let isStale = false // whether `steps` may have changed
+let isResumed = false // or branched, and has made no request since
 let steps = {}
 let host // the host's own pair at the latest step
 let task // the turn's prompt
@@ -25,6 +29,7 @@ async function tell($, kind, details = {}, sessionId = undefined) {
   forget()
   const [facts, planning] = await Promise.all([sessionFacts($), isPlanning($)])
   const message = { event: 'boundary', kind, session: { ...facts, id: sessionId ?? facts.id }, planning, ultrathink, ...details }
+  if (isResumed) message.setting = (await $.config.list()).find((row) => row.key === 'model')?.value
   let answer = await ask($, message)
   if (answer?.judge) answer = await ask($, { ...message, judgement: await judge($, answer.judge) })
   if (kind !== 'step') isStale = true
@@ -64,7 +69,17 @@ async function stepsFor($, e) {
   clearedPlan = undefined
   if (plan !== undefined) await approve($, plan)
   isStale = false
-  return (await tell($, 'step', await circumstances($))).steps ?? {}
+  const answer = await tell($, 'step', await circumstances($))
+  isResumed = false
+  return answer.steps ?? {}
+}
+
+// A resume is announced before the client has taken the session's id and model, or drawn its history.
+async function afterResume($, e) {
+  if (!isResumed) return
+  const model = await $.session.model()
+  await tell($, 'resumed', { model })
+  if (e.prompt_cache_likely_expired) await tellCold($, e.context_tokens, undefined, model)
 }
 
 export async function mainStep($, e) {
@@ -81,7 +96,10 @@ export function registerBoundaries(on) {
 
   on('classic.SessionStart', { source: ['resume', 'fork', 'clear'] }, async ($, e, next) => {
     // At a resume $.session.id() still names the session before.
-    if (isFollowing || e.source === 'resume') await tell($, 'opened', { continues: e.source === 'fork' }, e.session_id).catch(() => {})
+    isResumed = e.source !== 'clear'
+    const how = { continues: e.source === 'fork', resumes: e.source === 'resume' }
+    if (isFollowing || isResumed) await tell($, 'opened', how, e.session_id).catch(() => {})
+    if (isResumed) $.clock.after(SETTLE_MS, () => afterResume($, e).catch(() => {}))
     return next(e)
   })
 

@@ -3,7 +3,7 @@ import { mainStep, registerBoundaries } from './boundaries.js'
 import { ask, flush, reportStart, start } from './engine.js'
 import { forget, remembered, sessionFacts } from './facts.js'
 import { judge } from './judging.js'
-import { afterResponse, latestReading, tellCold } from './usage.js'
+import { afterResponse, latestReading } from './usage.js'
 
 const PROMPT_OPENING = 4000
 const MAIN = 'main'
@@ -82,11 +82,6 @@ export const register = (on) => {
     const result = await next(e)
     forget()
     return result
-  })
-
-  on('classic.SessionStart', { source: 'resume' }, async ($, e, next) => {
-    if (e.prompt_cache_likely_expired) await tellCold($, e.context_tokens, undefined, e.model ?? (await $.session.model()))
-    return next(e)
   })
 
   on('command.run', { command: 'effortwise' }, async ($, e) => {
