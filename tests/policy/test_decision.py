@@ -202,6 +202,13 @@ def test_a_spent_budget_refuses_all_but_deciders_unless_it_is_hard():
     assert refused(Policy(mode="observe", budget=Budget(hard=True))) == [False] * 4
 
 
+def test_a_spent_budget_refuses_the_managers_that_only_produce():
+    managers = ("develop", "docs", "git", "spec", "design", "lead")
+    refused = [decide(Job(agent=f"manager-{name}", budget_left=0), Policy()).deny for name in managers]
+    assert refused == [True] * 3 + [False] * 3
+    assert not decide(Job(agent="manager-develop", label="Verify the fix", budget_left=0), Policy()).deny
+
+
 def test_a_field_that_the_call_may_set_is_left_alone():
     policy = Policy(agents=(AgentRule("helper", effort="max"),))
     assert pair(policy, **EXTRACT, agent="helper", may_set=frozenset({"effort"})) == ("haiku", None)

@@ -24,6 +24,7 @@ from effortwise.policy.reader.verbs import (
 Signs = tuple[Sign, ...]
 _TELLING = w.FOREIGN | w.SECURITY | w.DEFECTS | w.CAUSES | w.QUALITIES | {"should"}
 _NO_MERE_SUBJECT = WATCHED | _TELLING | w.LAST_WORDS | w.FAILURES | w.PROPOSED | w.FINDINGS | {"over"}
+_MANAGERS_IN_NAME_ONLY = ("manager-develop", "manager-docs", "manager-git")  # matrix rows that produce
 
 
 @lru_cache(maxsize=512)
@@ -45,7 +46,10 @@ def read_phase(phase: str) -> Signs:
 @lru_cache(maxsize=512)
 def read_agent(agent: str) -> Signs:
     """A plugin's name counts only where the agent's own says nothing."""
-    return read_name(agent.rpartition(":")[2]) or read_name(agent)
+    own = agent.rpartition(":")[2]
+    if own in _MANAGERS_IN_NAME_ONLY:
+        return read_name(own.removeprefix("manager-"))
+    return read_name(own) or read_name(agent)
 
 
 @lru_cache(maxsize=512)
