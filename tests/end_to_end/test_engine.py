@@ -137,14 +137,15 @@ def test_agents_defined_by_flag_keep_their_pins_unless_the_policy_names_them(api
     agents = {
         "named": plain,
         "manager-git": plain | {"model": "opus"},
-        "manager-docs": plain | {"model": "haiku", "effort": "high"},
+        "e2e-tester": plain | {"model": "haiku", "effort": "high"},
         "finder": plain | {"model": "opus"},
         "Explore": plain | {"model": "opus", "effort": "max"},
+        "manager-docs": plain,
     }
     sandbox.agent("finder")
     api.script["main"] = [[spawn(name, name, SEARCH) for name in agents]]
     sandbox.run(START, *SESSION, "--agents", json.dumps(agents))
-    expected = ["sonnet/low", "opus/low", "haiku/high", "opus/high", "opus/max"]
+    expected = ["sonnet/low", "opus/low", "haiku/high", "opus/high", "opus/max", "sonnet/low"]
     assert [api.pairs(name)[0] for name in agents] == expected
 
 

@@ -4,6 +4,7 @@ from effortwise.app.decision_log import Entry
 from effortwise.hosts.claude_code import mod_events
 from effortwise.hosts.claude_code.changes import inherited_model, untouched
 from effortwise.hosts.claude_code.context import UNSEEN_DEFINITION, HostContext
+from effortwise.hosts.claude_code.flag_agents import pins_no_model
 from effortwise.hosts.claude_code.mod_events import Message
 from effortwise.policy.efforts import default_effort
 from effortwise.policy.types import Job
@@ -18,8 +19,9 @@ def at_spawn(spawn: Message, handed_down: Pair, parent: Entry | None, host: Host
         return job
     if not mod_events.shows_its_pins(spawn, host):
         # Its first step shows an effort pin, but not a model pin that equals its parent's model.
+        is_open = spawn.get("byFlag") and pins_no_model(spawn["subagentType"])
         return host.enrich(job._replace(agent=None))._replace(
-            agent=job.agent, doubt=UNSEEN_DEFINITION, may_pin=frozenset({"model"})
+            agent=job.agent, doubt=UNSEEN_DEFINITION, may_pin=frozenset(() if is_open else ["model"])
         )
     return host.enrich(job)._replace(doubt="a teammate takes many jobs" if spawn.get("isTeammate") else None)
 
