@@ -211,7 +211,7 @@ def test_a_spent_budget_refuses_the_managers_that_only_produce():
 
 def test_a_field_that_the_call_may_set_is_left_alone():
     policy = Policy(agents=(AgentRule("helper", effort="max"),))
-    assert pair(policy, **EXTRACT, agent="helper", may_set=frozenset({"effort"})) == ("haiku", None)
+    assert pair(policy, **EXTRACT, agent="helper", may_set_effort=True) == ("haiku", None)
 
 
 def test_a_rule_that_makes_a_report_decide_does_not_make_it_a_verifier():

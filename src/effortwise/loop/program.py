@@ -143,7 +143,6 @@ class Program:
     git: Git = Git()
     sandbox: Sandbox | None = None
     max_cost: float | None = None  # from `observe:`
-    trace: bool = False
     lines: tuple[Line, ...] = ()  # its own, its preset's and its loop.config's
 
 

@@ -110,9 +110,7 @@ def _resolve(
         model = first_choice(untouched, MODEL) or model
     if effort and effort.value is None:
         effort = first_choice(untouched, EFFORT) or effort
-    if "model" in job.may_set and not job.model and not job.forced_model:
-        model = _UNSEEN
-    if "effort" in job.may_set and not job.effort:
+    if job.may_set_effort and not job.effort:
         effort = _UNSEEN
     if model and effort:
         return model, effort

@@ -57,7 +57,7 @@ class Job(NamedTuple):
     unavailable: frozenset[str] = frozenset()  # families that the host's settings deny or exclude
     aliases: Mapping[str, str] = _EMPTY  # family -> the model id that the host gives it, where remapped
     backend: str | None = None  # "claude" or "glm"; None goes by the session's model
-    may_set: frozenset[str] = frozenset()  # "model" or "effort", if the call may set it out of sight
+    may_set_effort: bool = False  # the call may do so out of sight
     may_pin: frozenset[str] = frozenset()  # "model" or "effort", if its definition may pin it out of sight
     doubt: str | None = None  # a reason for making no automatic choice, such as a pin that cannot be seen
     checked: bool | None = None  # whether the result goes to a decider, if the host knows

@@ -2,7 +2,7 @@ import pytest
 from helpers.agent_files import define, definition, marketplace, write
 
 from effortwise.hosts.claude_code import agent_files
-from effortwise.hosts.claude_code.agent_files import AgentFiles, read_agent_file
+from effortwise.hosts.claude_code.agent_files import AgentFiles
 from effortwise.policy.vocabulary import Pair
 
 
@@ -16,7 +16,8 @@ from effortwise.policy.vocabulary import Pair
     ],
 )
 def test_pins_are_what_the_client_honours(project, model, effort, pins):
-    agent = read_agent_file(str(define(project, "scout", f"model: {model}", f"effort: {effort}")))
+    define(project, "scout", f"model: {model}", f"effort: {effort}")
+    agent = AgentFiles(str(project), {}).find("scout")
     assert (agent.model, agent.effort, agent.pins) == (model, effort, pins)
 
 

@@ -70,7 +70,7 @@ def _with_own_effort(job: Job, facts: Facts | None, running: Pair | None, handed
         )
     if effort and ((facts and facts.effort) or effort != handed_down.effort):
         return job._replace(effort=effort)
-    return job._replace(may_set=frozenset({"effort"}))
+    return job._replace(may_set_effort=True)
 
 
 def _facts(script: Script, job: Job, phase: str | None) -> Facts:

@@ -70,11 +70,6 @@ def loose_name(name: str) -> str:
     return name.lower().replace("-", "").replace("_", "").replace(" ", "")
 
 
-def read_agent_file(path: str, plugin: str | None = None) -> AgentFile | None:
-    """The agent that a file defines, or None where the client would skip the file."""
-    return _definition(_head(path), path, plugin) if os.path.isfile(path) else None
-
-
 def _head(path: str) -> str:
     """A file's text as far as the end of its frontmatter."""
     try:

@@ -15,7 +15,7 @@ from effortwise.support.folders import state_folder
 
 VERSION = 1
 # Moving a stage down the file, or changing its models, its cap or a limit of tries, does not undo its work.
-_NOT_THE_WORK = ("line", "lines", "models", "max_cost", "trace", "after_tries")
+_NOT_THE_WORK = ("line", "lines", "models", "max_cost", "after_tries")
 
 T = TypeVar("T")
 

@@ -51,7 +51,7 @@ def read_observe(block: Statement, taken: dict[str, Statement]) -> dict[str, Any
     block.note = "sets the meter and the cap"
     for line in block.body(_OBSERVE_FORMS[0]):
         if line.match("trace(?: (?:every|each) cycle)?"):
-            fields["trace"], line.note = True, "shows each cycle"
+            line.note = "each cycle is always shown"
         elif line.match("meter (?:tokens|cost)(?: and (?:tokens|cost))?"):
             line.note = "tokens and cost are always metered"
         elif found := line.match("stop (?:and warn )?if (?:the )?cost exceeds (.+)"):
