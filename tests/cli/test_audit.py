@@ -72,6 +72,34 @@ def test_an_opaque_id_is_unpriced_until_the_suggested_entry_is_added(home, polic
     assert report()["totals"]["usd"] == 0.025
 
 
+def codex_count(at):
+    info = {"last_token_usage": {"input_tokens": 1_000_000}}
+    return {"timestamp": at, "type": "event_msg", "payload": {"type": "token_count", "info": info}}
+
+
+def pi_reply(at):
+    return {
+        "timestamp": at,
+        "type": "message",
+        "message": {"role": "assistant", "usage": {"input": 1_000_000}},
+    }
+
+
+@pytest.mark.parametrize("row", [codex_count, pi_reply])
+def test_a_call_with_no_model_takes_the_suggested_price(row, project, policy):
+    (project / "log.jsonl").write_text(json.dumps(row(LATER)))
+    assert '[prices."unknown"]' in audit(project).stdout
+    policy.write_text('[prices."unknown"]\ninput = 2\noutput = 8')
+    assert report(project)["totals"]["usd"] == 2
+
+
+@pytest.mark.parametrize("row", [codex_count, pi_reply])
+def test_an_impossible_time_is_taken_from_the_row_before(row, project):
+    times = ("2026-08-01T10:00:00Z", "9999-12-31T23:59:59Z")
+    (project / "log.jsonl").write_text("".join(json.dumps(row(at)) + "\n" for at in times))
+    assert list(column("calls", project, "--by", "day", "--tz", "UTC")) == ["2026-08-01"]
+
+
 def test_a_total_with_unknown_parts_is_a_lower_bound(home):
     write_session(home, reply(), reply("nobody-9"), reply(stop=None, output_tokens=1), reply())
     shown = " ".join(audit().stdout.split())

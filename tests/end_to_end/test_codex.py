@@ -9,7 +9,15 @@ from pathlib import Path
 import pytest
 
 from effortwise.config.layers import user_file
-from effortwise.hosts.codex.rehearsal import Call, ResponsesApi, Sandbox, marked, once_started, spawn
+from effortwise.hosts.codex.rehearsal import (
+    Call,
+    ResponsesApi,
+    Sandbox,
+    limit_reached,
+    marked,
+    once_started,
+    spawn,
+)
 
 SESSION = "gpt-6.3-astra/high"
 FIND, VERIFY = "Find the files that load the settings.", "Verify that the fix is correct."
@@ -134,3 +142,10 @@ def test_doctor_asks_for_trust_then_passes_and_never_mentions_claude_code(sandbo
     assert after.returncode == 0, after.stdout
     assert "find_files on gpt-6.1-terra/low" in after.stdout
     assert "Claude" not in after.stdout
+
+
+def test_a_usage_limit_audits_as_a_failure(api, sandbox, effortwise):
+    api.script["main"] = [limit_reached()]
+    sandbox.run(marked("Begin.", "main"))
+    totals = json.loads(effortwise("audit", "--json").stdout)["totals"]
+    assert (totals["calls"], totals["failures"]) == (0, 1)

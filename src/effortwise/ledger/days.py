@@ -2,8 +2,20 @@
 
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cache
+from typing import Any
 
 DAY = 86_400
+EARLIEST, LATEST = 10**6, 10**10  # epoch seconds; a time outside these is no real one
+
+
+def epoch(timestamp: Any) -> float | None:
+    """A log's time, if it is one that has a day in every zone."""
+    try:
+        moment = datetime.fromisoformat(timestamp)
+    except (TypeError, ValueError):
+        return None
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return seconds if EARLIEST < seconds < LATEST else None
 
 
 class Days:

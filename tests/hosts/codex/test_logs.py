@@ -141,3 +141,17 @@ def test_it_knows_its_own_logs_and_folders(monkeypatch, home):
     assert logs.folders()[0] == str(home / ".codex" / "sessions")
     monkeypatch.setenv("CODEX_HOME", str(home / "other"))
     assert logs.folders() == [str(home / "other" / name) for name in ("sessions", "archived_sessions")]
+
+
+def test_an_error_is_one_failure_however_the_client_writes_it():
+    ended = line("event_msg", type="task_complete", error={"message": "limit"})
+    older = line("event_msg", type="error") | {"timestamp": "2026-05-01T09:59:59.000Z"}
+    fine = line("event_msg", type="task_complete")
+    rollout = [meta(PARENT), turn(11), ended, turn(12), older, ended, turn(13), fine]
+    assert [call.failed for call in calls(read(logs, rollout))] == [True, True]
+
+
+def test_a_payload_need_not_open_with_its_type():
+    event = count(100, 100)
+    event["payload"] = dict(sorted(event["payload"].items()))
+    assert spent([meta(PARENT), turn(11), event]) == 100

@@ -19,7 +19,7 @@ def cost(
     """A spend's dollars, or those of other tokens or another model in its place."""
     own = model is None
     rates = prices.rates(
-        model or spend.model,
+        model or spend.model or "unknown",  # the name under which the audit asks for its price
         spend.price_day,
         fast=spend.fast and own,
         provider=spend.provider if own else None,

@@ -12,7 +12,7 @@ import msgspec
 
 from effortwise.hosts.codex.rollout import LINE, Info, Payload, matters
 from effortwise.hosts.codex.threads import Identity, asked_of_child, identify, started_child
-from effortwise.hosts.timestamps import epoch
+from effortwise.ledger.days import epoch
 from effortwise.ledger.lines import Skipped, decode
 from effortwise.ledger.logs import Call, Facts, Found, Part
 from effortwise.pricing.rates import Tokens
@@ -149,8 +149,9 @@ class _Rollout:
 
     def _own_event(self, kind: str | None, event: Payload) -> None:
         state = self.state
-        if kind == "error":
-            key = self._key(f"error:{state.time}")
+        if kind == "error" or (kind == "task_complete" and event.error):
+            # An error ends its turn, and a client may write both of these for it.
+            key = self._key("error" if len(state.turn or "") == _UUID_LENGTH else f"error:{state.time}")
             self._calls.append(Call(key, state.time, state.model or "", failed=True))
         elif kind == "function_call" and event.name == "spawn_agent":
             state.spawns[event.call_id or ""] = asked_of_child(event)

@@ -58,6 +58,7 @@ class Payload(msgspec.Struct, gc=False):
     usage: Usage | None = None
     thread_token_usage: Usage | None = None
     response_id: str | None = None
+    error: Any = None
     # spawns
     name: str | None = None
     arguments: Any = None
@@ -91,7 +92,8 @@ _OPENING = re.compile(
 )
 _WANTED = frozenset(
     b"session_meta turn_context token_usage_record token_count thread_settings_applied task_started "
-    b"compacted error collab_agent_spawn_end sub_agent_activity".split()
+    b"task_complete compacted error collab_agent_spawn_end sub_agent_activity "
+    b"event_msg response_item".split()  # these two where the payload's own type does not come first
 )
 _WANTED_WITH = {b"function_call": b"spawn_agent", b"item_completed": b"SubAgentActivity"}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from effortwise.hosts.timestamps import epoch
+from effortwise.ledger.days import epoch
 from effortwise.ledger.lines import Skipped, decode
 from effortwise.ledger.logs import Call, Count, Facts, Found, Part
 from effortwise.pricing.rates import Tokens

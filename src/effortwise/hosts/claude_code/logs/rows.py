@@ -1,6 +1,5 @@
 """The few fields of a transcript's rows that the ledger needs, and the calls that they stand for."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -8,7 +7,6 @@ import msgspec
 from effortwise.ledger.lines import decode
 from effortwise.ledger.logs import Call, Count
 
-EARLIEST, LATEST = 10**6, 10**10  # epoch seconds; a time outside these is no real one
 _ABSENT = msgspec.Raw(b"")
 
 
@@ -69,15 +67,6 @@ WHOLE = msgspec.json.Decoder(dict[str, Any])  # for the rare row of which more i
 
 def text(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
-
-
-def epoch(timestamp: Any) -> float | None:
-    try:
-        moment = datetime.fromisoformat(timestamp)
-    except (TypeError, ValueError):
-        return None
-    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    return seconds if EARLIEST < seconds < LATEST else None
 
 
 def call_of(key: str, time: float, model: object, effort: str | None, usage: Usage, complete: bool) -> Call:

@@ -17,9 +17,9 @@ from effortwise.hosts.claude_code.logs.rows import (
     Row,
     advisor_calls,
     call_of,
-    epoch,
     text,
 )
+from effortwise.ledger.days import epoch
 from effortwise.ledger.lines import Skipped, decode
 from effortwise.ledger.logs import Call, Facts, Found, Part, Stamp
 
