@@ -197,6 +197,13 @@ def test_the_summary_has_the_split_drift_a_fix_and_what_if(history):
     assert shown.stderr == ""
 
 
+def test_lines_to_paste_are_shown_unwrapped(home):
+    name = "a-plugin:with-a-long-name:and-an-agent  whose-name-is-long-as-well"
+    write_session(home, reply())
+    write_agent(home, name, reply(at=LATER), prompt="Frobnicate.")
+    assert f'[agents."{name}"]\n           model = "sonnet"\n' in audit().stdout
+
+
 def test_an_empty_history_says_where_it_looked(home, project):
     assert all(str(home / host) in audit().stdout for host in (".claude", ".codex", ".pi"))
     assert str(project) in audit(project).stdout

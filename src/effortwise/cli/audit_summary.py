@@ -12,6 +12,7 @@ SCREEN_LINES = 24  # a lower window gets as many, and scrolls
 # (rows, findings), from the fullest summary to the barest.
 SIZES = ((8, 3), (6, 3), (5, 3), (4, 3), (6, 2), (5, 2), (4, 2), (3, 2), (3, 1), (2, 1), (1, 1))
 LABEL = 9
+MOST_PASTED = 3  # lines of policy
 LONGEST_WORD = 160  # a shorter id or path is never split, so that it can be copied
 
 
@@ -93,9 +94,11 @@ def _findings(report: Report, limit: int, width: int) -> list[str]:
     lines = []
     for finding in report["findings"][:limit]:
         lines += _labelled("Finding", f"{_amount(finding)} {finding['title']}", width, 2)
-        lines += _labelled("  fix", finding["fix"], width, 3)
-    if any(" = " in finding["fix"] for finding in report["findings"][:limit]):
-        lines += _labelled("", "Keys go at the top of effortwise.toml; effortwise init applies it.", width, 1)
+        advice, *to_paste = finding["fix"].split("\n")
+        lines += _labelled("  fix", advice, width, 3)
+        lines += [" " * (LABEL + 2) + printable(line, LONGEST_WORD) for line in to_paste[:MOST_PASTED]]
+    if any("\n" in finding["fix"] for finding in report["findings"][:limit]):
+        lines += _labelled("", "The policy applies once you have run effortwise init.", width, 1)
     return lines
 
 

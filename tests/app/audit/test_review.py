@@ -1,12 +1,12 @@
 import os
-import tomllib
+from pathlib import Path
 
 import pytest
 
 from effortwise.app import decision_log
 from effortwise.app.audit.priced import priced
 from effortwise.app.audit.review import review
-from effortwise.config.layers import load
+from effortwise.config.layers import load, user_file
 from effortwise.hosts.codex.context import CodexContext
 from effortwise.ledger.types import Spend, Thread
 from effortwise.policy.decision import decide
@@ -109,11 +109,50 @@ def test_a_dominated_pair_counts_only_for_the_generation_that_was_measured():
     assert dollars(reviewed(("claude-opus-4-7", "xhigh"), kind="main")) == {}
 
 
-def test_a_suggested_line_is_valid_policy():
-    (finding,) = reviewed((OPUS, "high"), agent='odd "one"', work_class="unclear").findings
-    assert tomllib.loads(finding["fix"].partition("add ")[2]) == {
-        "agents": {'odd "one"': {"model": "sonnet"}}
-    }
+def own_policy(text):
+    path = Path(user_file())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+def fix_of(kind, *runs, **facts):
+    return next((one["fix"] for one in reviewed(*runs, **facts).findings if one["kind"] == kind), None)
+
+
+@pytest.mark.parametrize("name", ['odd "one" \\', "🔍 Scan [1]*", "👩\u200d💻\x7f"])
+@pytest.mark.parametrize("field", ["agent", "phase"])
+def test_suggested_lines_work_at_the_end_of_a_policy(field, name):
+    before = '[agents]\nother = { model = "opus" }\n[[stages]]\nphase = "Other"\nclass = "decide"\n'
+    own_policy(before)
+    fix = fix_of("inherited-unclear", (OPUS, "high"), work_class="unclear", **{"agent": None, field: name})
+    own_policy(before + fix.partition("\n")[2])
+    assert decide(Job(session_model=OPUS, **{field: name}), load(".").policy).model == "sonnet"
+
+
+@pytest.mark.parametrize(
+    "policy, agent",
+    [("auto = false", None), ('agents.dev.effort = "high"', "dev"), ('agents."d*".model = "inherit"', "dev")],
+)
+def test_no_line_is_suggested_that_the_policy_would_defeat(policy, agent):
+    own_policy(policy)
+    assert not fix_of("inherited-unclear", (OPUS, "high"), work_class="unclear", agent=agent, phase="Zork")
+
+
+def test_a_class_is_suggested_only_for_builders_that_it_reaches():
+    builder = {"agent": "general-purpose", "work_class": "build"}
+    fix = fix_of("dominated-pair", (SONNET, "high"), asked_model="sonnet", **builder)
+    assert "classes" not in fix_of("dominated-pair", (SONNET, "high"), parent_model=SONNET, **builder)
+    own_policy('[classes]\nsweep = { model = "haiku" }\n' + fix.partition("\n")[2])
+    assert load(".").policy.classes["build"] == Pair("opus", "low")
+
+
+def test_explore_inherits_opus_from_a_fable_session():
+    assert dollars(reviewed((OPUS, "high"), parent_model="claude-fable-5-2")) == {"inherited-premium": 2}
+
+
+def test_a_built_in_decider_is_not_said_to_have_an_agent_file():
+    fix = fix_of("weak-decider", (SONNET, None), agent="general-purpose", work_class="decide")
+    assert "CLAUDE_CODE_SUBAGENT_MODEL" in fix
 
 
 def test_a_pin_saved_after_the_job_is_not_blamed_on_the_host(project):

@@ -34,7 +34,7 @@ def drifted_jobs(jobs: list[PastJob], prices: Prices) -> list[Drifted]:
 def wanted_pair(past: PastJob) -> Pair:
     """What the policy wanted at the time, if the plugin logged that, and else what it wants now."""
     if past.logged is None:
-        wanted = past.decisions[past.profile].wanted
+        wanted = past.decision.wanted
     else:  # a job that inherits is changed too, to get the session's pair back
         wanted = Pair(
             *(past.logged["wanted"][field] or past.logged["applied"][field] for field in Pair._fields)
@@ -84,7 +84,7 @@ def _cause(past: PastJob, missed: Pair, applied: Pair) -> str:
     field = "model" if missed.model else "effort"
     if getattr(applied, field):
         return LOST_REWRITE
-    now = getattr(past.decisions[past.profile], f"{field}_choice").source
+    now = getattr(past.decision, f"{field}_choice").source
     source = past.logged["source"][field] if past.logged else now
     if (source == "pin" or past.codex) and past.file_is_newer:
         return NEWER_PIN

@@ -1,15 +1,15 @@
 """What to change, each with its dollars and the line of policy or the habit that would fix it."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from effortwise.app.audit import drift
+from effortwise.app.audit import drift, suggestions
 from effortwise.app.audit.past_jobs import PastJob
 from effortwise.app.audit.priced import Priced, cost
 from effortwise.evidence.published import GENERATION, RESULTS, dominator
 from effortwise.hosts.claude_code.agent_files import BUILT_IN_AGENTS
+from effortwise.hosts.claude_code.changes import inherited_model
 from effortwise.hosts.codex.settings import BUILT_IN_ROLES
 from effortwise.policy.efforts import version
 from effortwise.policy.vocabulary import Pair, effort_above, family, model_above, same_model
@@ -29,36 +29,32 @@ def inherited_premium(jobs: list[PastJob], prices: Prices) -> Iterator[Finding]:
     """The dollars are what the same tokens would have saved."""
     routable: defaultdict[str, list[float]] = defaultdict(list)
     unread: defaultdict[str, list[float]] = defaultdict(list)
+    tried: dict[int, tuple[str, str] | None] = {}  # jobs that are alike share one `Job`
     for past in jobs:
-        job, decision = past.job, past.decisions[past.profile]
+        job, decision = past.job, past.decision
         ran, named = past.in_policy(past.first.model), job.model or job.pinned_model
-        inherited = not (job.fork or named or (past.codex and job.forced_model)) and same_model(
-            ran, job.session_model
-        )
+        handed_down = (job.session_model, inherited_model(job.agent, job.session_model))
+        is_open = not (job.fork or named or (past.codex and job.forced_model))
+        inherited = is_open and any(same_model(ran, model) for model in handed_down)
         if not inherited or not model_above(ran, "sonnet"):
             continue
         if model_above(ran, decision.model):
             routable[past.thread.host].append(-past.change_on(decision.model, prices))
-        elif decision.work_class == "unclear" and not decision.model and (rule := _rule_for(past)):
-            unread[rule].append(-past.change_on("sonnet", prices))
+        elif decision.work_class == "unclear" and not decision.model:
+            if id(job) not in tried:
+                tried[id(job)] = suggestions.for_unclear(past)
+            if suggestion := tried[id(job)]:
+                lines, model = suggestion
+                unread[lines].append(-past.change_on(model, prices))
     for host, savings in routable.items():
         title = f"{counted(len(savings), 'job')} inherited a premium model that the policy would not give"
         init = "effortwise init" if host == "claude" else f"effortwise init --host {host}"
         fix = f'Run "{init}" to apply the policy, or "effortwise doctor" if you have.'
         yield Finding("inherited-premium", title, sum(savings), len(savings), fix)
-    for rule, savings in sorted(unread.items(), key=lambda item: -sum(item[1]))[:2]:
+    for lines, savings in sorted(unread.items(), key=lambda item: -sum(item[1]))[:2]:
         title = f"{counted(len(savings), 'job')} of unclear class inherited a premium model"
-        yield Finding(
-            "inherited-unclear", title, sum(savings), len(savings), f"If they do not decide, add {rule}"
-        )
-
-
-def _rule_for(past: PastJob) -> str | None:
-    if past.thread.agent and past.thread.agent not in (BUILT_IN_ROLES if past.codex else BUILT_IN_AGENTS):
-        return f'agents.{json.dumps(past.thread.agent)} = {{ model = "sonnet" }}'
-    if past.thread.phase and not past.thread.phase.startswith("▸"):
-        return f'stages = [{{ phase = {json.dumps(past.thread.phase)}, class = "sweep" }}]'
-    return None
+        fix = f"If they do not decide, {suggestions.to_paste(lines)}"
+        yield Finding("inherited-unclear", title, sum(savings), len(savings), fix)
 
 
 _REBUILDS = (
@@ -96,7 +92,7 @@ def weak_deciders(jobs: list[PastJob]) -> Iterator[Finding]:
     """The dollars are what those jobs cost: the fix buys better verdicts, and saves nothing."""
     weakened: defaultdict[str, list[PastJob]] = defaultdict(list)
     for past in jobs:
-        decision, job = past.decisions[past.profile], past.job
+        decision, job = past.decision, past.job
         lower = (
             model_above(job.session_model, past.in_policy(past.first.model)),
             effort_above(job.session_effort, past.first.effort),
@@ -108,15 +104,19 @@ def weak_deciders(jobs: list[PastJob]) -> Iterator[Finding]:
         ):
             weakened[cause].append(past)
     for cause, own in weakened.items():
-        name = Counter(past.name for past in own).most_common(1)[0][0]
+        (name, host), _ = Counter((past.name, past.thread.host) for past in own).most_common(1)[0]
         by, fix = "an argument", "Tell the orchestrator or the script to name no model or effort for reviews."
         if cause == "pin":
             by, fix = "a pin", f"Remove model and effort from the agent file of {name}."
+            if host == "claude" and name in BUILT_IN_AGENTS:  # which have no file
+                fix = "Unset CLAUDE_CODE_SUBAGENT_MODEL and CLAUDE_CODE_EFFORT_LEVEL."
+            elif host == "codex" and name in BUILT_IN_ROLES:
+                fix = "Remove the default_subagent keys from Codex's config.toml."
         title = f"{counted(len(own), 'decider')} ran below the session's pair because of {by}"
         yield Finding("weak-decider", title, sum(past.usd for past in own), len(own), fix)
 
 
-def dominated_pairs(rows: list[Priced]) -> Iterator[Finding]:
+def dominated_pairs(rows: list[Priced], jobs: list[PastJob]) -> Iterator[Finding]:
     """Only coding was measured, so only main threads and builders count. The dollars scale by the benchmark."""
     spent: defaultdict[tuple[Pair, bool], list[Priced]] = defaultdict(list)
     for row in rows:
@@ -134,12 +134,13 @@ def dominated_pairs(rows: list[Priced]) -> Iterator[Finding]:
             who = "Sessions" if is_main else "Builders"
             title = f"{who} ran on {pair}; on DeepSWE {better.pair} solves as much for {saving:.0%} less"
             model, effort = better.pair
-            line = f'Drop their pins, and add classes.build = {{ model = "{model}", effort = "{effort}" }}'
+            threads = {row.thread.id for row in own}
+            builders = [past for past in jobs if past.thread.id in threads]
             on_claude = all(row.thread.host == "claude" for row in own)
             switch = f"/model {model} and /effort {effort}" if on_claude else f"{model} at {effort} effort"
-            fix = f"For coding, try {switch}." if is_main else line
+            fix = f"For coding, try {switch}." if is_main else suggestions.for_builders(builders, better.pair)
             usd = saving * sum(row.usd or 0 for row in own)
-            yield Finding("dominated-pair", title, usd, len({row.thread.id for row in own}), fix)
+            yield Finding("dominated-pair", title, usd, len(threads), fix)
 
 
 _LOSSES = {

@@ -15,7 +15,7 @@ from effortwise.hosts.claude_code.context import HostContext
 from effortwise.hosts.codex.context import CodexContext
 from effortwise.ledger.types import Thread
 from effortwise.policy.decision import decide
-from effortwise.policy.types import Decision, Job, Reading
+from effortwise.policy.types import Decision, Job, Policy, Reading
 from effortwise.policy.vocabulary import Pair, family, same_model
 from effortwise.pricing.prices import Prices
 from effortwise.support.errors import InputError
@@ -29,7 +29,7 @@ class PastJob(NamedTuple):
     job: Job
     logged: decision_log.Entry | None  # what the plugin decided at the time
     decisions: dict[str, Decision]  # by profile, under its project's policy as it is now
-    profile: str  # the one in force there
+    policy: Policy  # the one in force there
     changes: dict[str | None, float]  # what `change_on` has worked out
     file_is_newer: bool  # its agent file was saved after it ran, so a pin there may be new
     codex: CodexContext | None = None  # for a job of that host
@@ -37,6 +37,10 @@ class PastJob(NamedTuple):
     @property
     def name(self) -> str:
         return self.thread.agent or "unknown"
+
+    @property
+    def decision(self) -> Decision:
+        return self.decisions[self.policy.profile]
 
     @property
     def usd(self) -> float:
@@ -110,7 +114,7 @@ class _Project:
             job,
             logged,
             decisions,
-            self.policy.profile,
+            self.policy,
             {None: 0.0},
             is_newer,
             self.codex,
@@ -166,7 +170,7 @@ def past_jobs(rows: Iterable[Priced], config: Config, profiles: tuple[str, ...])
         job, decisions = project.decided(job, pin)
         is_newer = not logged and project.saved_at(job.agent) > started
         jobs.append(
-            PastJob(thread, own, first, job, logged, decisions, project.policy.profile, {None: 0.0}, is_newer)
+            PastJob(thread, own, first, job, logged, decisions, project.policy, {None: 0.0}, is_newer)
         )
     return jobs
 

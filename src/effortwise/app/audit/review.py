@@ -28,7 +28,7 @@ def review(rows: list[Priced], config: Config, prices: Prices) -> Review:
         *findings.inherited_premium(jobs, prices),
         *findings.rebuilt_caches(rows, prices),
         *findings.weak_deciders(jobs),
-        *findings.dominated_pairs(rows),
+        *findings.dominated_pairs(rows, jobs),
         *findings.lost_pairs(drifted),
     ]
     ranked = [
