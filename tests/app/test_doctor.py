@@ -49,6 +49,12 @@ def test_a_healthy_installation_passes_with_the_persons_policy(effortwise, own_c
     assert done.stdout.endswith("The policy reaches the API.\n")
 
 
+def test_a_rule_for_an_agent_that_no_call_can_start_is_no_problem(project):
+    rules = '[agents]\nworkflow-subagent = { model = "sonnet" }\nclaude-code-guide = { model = "sonnet" }'
+    write(project / "effortwise.toml", rules)
+    assert results("rehearsal")[0].startswith("ok")
+
+
 def test_the_rehearsal_shows_a_cap_and_runs_none_of_the_persons_commands(effortwise, home, tmp_path):
     trace = tmp_path / "ran"
     path = home / ".claude" / "settings.json"

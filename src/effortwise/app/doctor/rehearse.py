@@ -50,6 +50,7 @@ def reaches_the_api(facts: Facts) -> Iterator[Result]:
 
 def _jobs(policy: Policy) -> dict[str, Job]:
     own = [rule.pattern for rule in policy.agents if re.fullmatch(r"[a-z][\w-]{0,50}", rule.pattern)]
+    own = [name for name in own if name not in BUILT_IN_AGENTS]  # a headless session cannot spawn them all
     names = [str(SEARCH.agent), "Explore", "manager-develop", *own[:OWN_AGENTS_TRIED]]
     return {name: agent_job(name) for name in names}
 
