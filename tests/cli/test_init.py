@@ -104,3 +104,11 @@ def test_the_hook_ignores_the_projects_modules_and_never_exits_with_2(project, t
     assert exit_code() == 0
     (folder / "effortwise" / "launch.py").unlink()
     assert exit_code() == 1
+
+
+def test_uninstall_names_the_ledgers_folder_but_not_one_that_holds_only_the_plugin(effortwise, home):
+    data = home / ".local" / "share" / "effortwise"
+    effortwise("init", "--yes")
+    assert f"Kept your history: {data}" not in effortwise("uninstall", "--project").stdout
+    (data / "ledger.sqlite").touch()
+    assert f"Kept your history: {data}" in effortwise("uninstall").stdout

@@ -10,7 +10,7 @@ from effortwise.hosts.codex import catalogue, hooks_file, listing
 from effortwise.hosts.codex import client as codex_client
 from effortwise.hosts.codex import install as codex_install
 from effortwise.support.errors import InputError
-from effortwise.support.folders import state_folder
+from effortwise.support.folders import data_folder, state_folder
 
 HOOK_LIMITS = "It routes Agent calls only, and in auto and plan modes it only advises."
 
@@ -32,7 +32,7 @@ class CodexInstallation(NamedTuple):
 class Removal(NamedTuple):
     changed: list[str]  # settings files
     policies: list[str]
-    history: str | None
+    history: list[str]  # folders
     still_enabled: str | None  # by this settings file
     unhooked: list[str]  # Codex's hook files, or the project that its hook no longer serves
 
@@ -102,7 +102,7 @@ def remove(cwd: str, *, project: bool, host: str | None = None) -> Removal:
     return Removal(
         changed,
         [path for path in (layers.user_file(), *locations.project_files(cwd)) if os.path.isfile(path)],
-        state_folder() if os.path.isdir(state_folder()) else None,
+        [path for path in (data_folder(), state_folder()) if _holds_history(path)],
         _enabled_by(cwd) if host != "codex" else None,
         unhooked,
     )
@@ -114,6 +114,13 @@ def _remove_plugin(cwd: str, project: bool) -> list[str]:
     if not project and _enabled_by(cwd):  # a project that was moved after `init` is on no receipt
         changed += install.uninstall(config_dir(), plugin_dir, project=layers.project_root(cwd))
     return changed
+
+
+def _holds_history(folder: str) -> bool:
+    """The data folder may hold only the plugin, which another scope still uses."""
+    return os.path.isdir(folder) and any(
+        os.path.join(folder, name) != plugin_files.default_folder() for name in os.listdir(folder)
+    )
 
 
 def _project(cwd: str, project: bool) -> str | None:

@@ -31,8 +31,7 @@ def command(project: bool, host: str | None) -> None:
         f"The {'hook' if host == 'codex' else 'plugin'} was not installed{' for this project' if project else ''}."
     ]
     lines += [f"Kept your policy: {path}" for path in removal.policies]
-    if removal.history:
-        lines.append(f"Kept your history: {removal.history}")
+    lines += [f"Kept your history: {path}" for path in removal.history]
     if removal.still_enabled:
         lines.append(f"It is still enabled here by {removal.still_enabled}")
     elif removal.changed:
