@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterable
 
 import click
 
@@ -12,13 +13,21 @@ from effortwise.support.errors import InputError
 # The start-up file of each shell, and the line that loads click's completion there.
 SHELLS = {
     "bash": ("~/.bashrc", 'eval "$(_EFFORTWISE_COMPLETE=bash_source effortwise)"'),
-    "zsh": ("~/.zshrc, after compinit", 'eval "$(_EFFORTWISE_COMPLETE=zsh_source effortwise)"'),
+    "zsh": (  # a new zsh, as on macOS, has not started its completion system
+        "~/.zshrc",
+        "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }; "
+        'eval "$(_EFFORTWISE_COMPLETE=zsh_source effortwise)"',
+    ),
     "fish": ("~/.config/fish/config.fish", "_EFFORTWISE_COMPLETE=fish_source effortwise | source"),
 }
 
 
-def complete_profile(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    return [name for name in PROFILES if name.startswith(incomplete)]
+def offering(words: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Completion for a value that is checked later, with a better message than click.Choice gives."""
+    return lambda ctx, param, incomplete: [word for word in words if word.startswith(incomplete)]
+
+
+complete_profile = offering(PROFILES)
 
 
 @click.command("completion")

@@ -8,11 +8,14 @@ import click
 
 from effortwise.app.asked_job import KINDS, AskedJob, as_job
 from effortwise.app.overview import spelled
+from effortwise.cli.completion import offering
 from effortwise.cli.output import json_option, print_json, tell, warn
 from effortwise.cli.policy_context import classify_option, policy_here, profile_option
 from effortwise.policy.decision import decide
+from effortwise.policy.glm import BACKENDS
 from effortwise.policy.matrix import FALLBACK_PURPOSE, MATRIX, PURPOSES
 from effortwise.policy.types import Decision, Job, Policy
+from effortwise.policy.vocabulary import EFFORTS, MODELS, PRESSURES
 from effortwise.support.errors import suggestion
 from effortwise.support.text import printable
 
@@ -32,17 +35,27 @@ _VERDICTS = {
 @click.option("--phases", metavar="A,B,C", help="All of the workflow's phases, in order.")
 @click.option("--schema", "--has-schema", "has_schema", is_flag=True, help="The job has an output schema.")
 @click.option(
-    "--kind", metavar="|".join(KINDS), help="[default: workflow with a phase or schema, else agent]"
+    "--kind",
+    metavar="|".join(KINDS),
+    shell_complete=offering(KINDS),
+    help="[default: workflow with a phase or schema, else agent]",
 )
-@click.option("--model", help="The call's own model argument.")
-@click.option("--effort", help="The call's own effort argument.")
-@click.option("--purpose", help="A harness purpose, such as research.")
+@click.option("--model", shell_complete=offering(MODELS), help="The call's own model argument.")
+@click.option("--effort", shell_complete=offering(EFFORTS), help="The call's own effort argument.")
+@click.option("--purpose", shell_complete=offering(PURPOSES), help="A harness purpose, such as research.")
 @click.option("--fork", is_flag=True, help="The job is a fork of its parent.")
-@click.option("--session-model", help="The session's model.")
-@click.option("--session-effort", help="The session's effort.")
+@click.option("--session-model", shell_complete=offering(MODELS), help="The session's model.")
+@click.option("--session-effort", shell_complete=offering(EFFORTS), help="The session's effort.")
 @click.option("--budget-left", type=click.FloatRange(0, 1), metavar="SHARE", help="How much budget is left.")
-@click.option("--pressure", metavar="none|caution|critical", help="Quota pressure.")
-@click.option("--backend", metavar="claude|glm", help="[default: that of the session's model]")
+@click.option(
+    "--pressure", shell_complete=offering(PRESSURES), metavar="none|caution|critical", help="Quota pressure."
+)
+@click.option(
+    "--backend",
+    shell_complete=offering(BACKENDS),
+    metavar="claude|glm",
+    help="[default: that of the session's model]",
+)
 @classify_option
 @profile_option
 @json_option

@@ -24,7 +24,7 @@ def _share(context: click.Context, parameter: click.Parameter, text: str) -> flo
 
 
 @click.command()
-@click.argument("path", metavar="[TRIALS.csv]", required=False)
+@click.argument("path", metavar="[TRIALS.csv]", required=False, type=click.Path(readable=False))
 @click.option("--ladder", metavar="A,B,C", help="Replay these rungs, each tried when the one before fails.")
 @click.option(
     "--miss-rate",
@@ -45,7 +45,12 @@ def _share(context: click.Context, parameter: click.Parameter, text: str) -> flo
     default="all",
     help="The models that --fit may use, such as claude or opus,gpt-5-6.",
 )
-@click.option("--plot", metavar="FILE.svg", help="Also draw solve rate against cost in an SVG file.")
+@click.option(
+    "--plot",
+    metavar="FILE.svg",
+    type=click.Path(readable=False),
+    help="Also draw solve rate against cost in an SVG file.",
+)
 @json_option
 def command(
     path: str | None,
