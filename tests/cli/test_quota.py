@@ -1,4 +1,5 @@
 import json
+import os
 import time
 from datetime import UTC, datetime
 
@@ -60,3 +61,10 @@ def test_codex_shows_its_newest_reading_outside_named_pools(home):
         "caution",
         [("90m", 0.65)],
     )
+    assert "moves only Codex's own subagents" in shown()
+
+
+def test_the_bar_survives_a_pipe_in_a_windows_code_page(effortwise):
+    store_reading(five_hour=50)
+    text = effortwise("quota", env={**os.environ, "PYTHONIOENCODING": "cp1252"}).stdout
+    assert "###..." in text and "?" not in text

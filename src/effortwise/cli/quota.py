@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import textwrap
 import time
 
@@ -11,7 +12,7 @@ from effortwise.app.quota_view import HostQuota, host_json, host_quotas
 from effortwise.app.quota_words import UNTOUCHED, cause, class_changes, clock, effect, percent
 from effortwise.cli.output import json_option, print_json, warn
 from effortwise.cli.policy_context import policy_here
-from effortwise.hosts.claude_code.quota import HOST as ROUTED_HOST
+from effortwise.hosts.claude_code.quota import HOST as CLAUDE_CODE
 from effortwise.policy.vocabulary import PRESSURES
 from effortwise.quota.account import WindowState
 from effortwise.quota.limits import limit_files, load_limits
@@ -54,8 +55,8 @@ def command(as_json: bool) -> None:
         return
     for quota in quotas:
         _show_host(quota, now)
-        if quota.host != ROUTED_HOST:
-            _say("Shown only: effortwise changes no Codex job.")
+        if quota.host != CLAUDE_CODE:
+            _say("Pressure here moves only Codex's own subagents, and needs its hook.")
         elif changes:
             _say("\nRight now, new jobs get:")
             for name, usual, short in changes:
@@ -71,7 +72,7 @@ def command(as_json: bool) -> None:
 def _show_host(quota: HostQuota, now: float) -> None:
     pressure, ready = quota.pressure, quota.pressure.state == "ready"
     state = pressure.state.replace("-", " ") if not ready else pressure.tier.replace("none", "no pressure")
-    gap = "" if quota.host == ROUTED_HOST else "\n"
+    gap = "" if quota.host == CLAUDE_CODE else "\n"
     styled = _style(state, COLORS[pressure.tier] if ready else None)
     click.echo(f"{gap}{click.style(TITLES[quota.host], bold=True)}: {styled}")
     if pressure.tier != "none" or not ready:
@@ -92,7 +93,8 @@ def _show_window(reading: Reading, state: WindowState | None, name_width: int, n
     size = max(min(_columns() - name_width - 39, 24), 6)
     filled = round(min(reading.used, 1) * size)
     color = COLORS[PRESSURES[state.standing.tier]] if state else None
-    bar = _style("█" * filled, color) + "░" * (size - filled)
+    full, empty = "█░" if sys.stdout.encoding == "utf-8" else "#."  # a pipe on Windows has no blocks
+    bar = _style(full * filled, color) + empty * (size - filled)
     if reading.resets_at is None:
         resets = "reset time unknown"
     else:
