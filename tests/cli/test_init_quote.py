@@ -55,3 +55,9 @@ def test_progress_shows_only_on_a_terminal_and_is_wiped(terminal, monkeypatch, c
         if progress:
             progress(1, 4)
     assert capsys.readouterr().err == (f"\rReading logs  25%\r{' ' * 17}\r" if terminal else "")
+
+
+def test_the_quote_breaks_between_words(history):
+    with Terminal([sys.executable, "-m", "effortwise", "init"], env=os.environ, columns=50) as terminal:
+        screen = terminal.wait_for("Profile (")
+    assert "With\neach profile:" in screen

@@ -3,12 +3,11 @@
 import os
 import time
 
-import click
-
 from effortwise.app.audit.history import READERS, read_history
 from effortwise.app.audit.report import Report, build_report, usable_config
 from effortwise.app.audit.time_range import TimeRange
 from effortwise.cli.audit_table import change, dollars
+from effortwise.cli.output import tell
 from effortwise.cli.scan_progress import scan_progress
 
 SCAN_SECONDS = 3
@@ -24,15 +23,14 @@ def print_quote(cwd: str) -> None:
     if history.spends:
         report = build_report(history, usable_config(cwd), TimeRange())
         if report["what_if"]["profiles"]:
-            click.echo(_quote(report, complete=history.complete))
+            tell(*_quote(report, complete=history.complete), "")
 
 
-def _quote(report: Report, *, complete: bool) -> str:
+def _quote(report: Report, *, complete: bool) -> list[str]:
     read = "Your history" if complete else "The history read so far"
-    lines = [
+    return [
         f"{read} comes to {dollars(report['totals']['usd'])} API-equivalent. With each profile:",
         *(f"  {profile['profile']:<8}{change(profile)}" for profile in report["what_if"]["profiles"]),
         report["what_if"]["note"],
         "See where it went with: effortwise audit",
     ]
-    return "\n".join(lines) + "\n"
