@@ -167,3 +167,10 @@ def test_a_rollout_that_bans_other_mods_is_healthy_and_is_renewed_by_rollout(
     assert results("client")[0].startswith("ok")
     write(tmp_path / "plugin" / plugin_files.COMMAND, plugin_files.ENGINE_IS + '["older"]')
     assert f"`effortwise rollout {tmp_path / 'plugin'}`" in results("copy")[0]
+
+
+def test_the_users_rule_may_be_for_another_projects_agent(home, project):
+    write(home / ".config/effortwise/config.toml", 'agents.dev.model = "opus"\nagents.Explor.model = "opus"')
+    write(project / "effortwise.toml", 'agents.gone.model = "opus"')
+    statuses = {line.split('"')[1]: line.partition(":")[0] for line in results("overrides")}
+    assert statuses == {"dev": "unknown", "Explor": "finding", "gone": "finding"}

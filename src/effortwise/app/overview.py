@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from effortwise.config.locations import system_file, user_file
 from effortwise.hosts.claude_code.context import HostContext
 from effortwise.policy.decision import EFFORT, MODEL, decide
 from effortwise.policy.declared import first_choice, users_offers
@@ -159,8 +160,11 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def stray_overrides(policy: Policy, host: HostContext) -> list[str]:
-    """A warning for each name or glob in the policy that matches no agent."""
+def stray_overrides(policy: Policy, host: HostContext, *, sure: bool = False) -> list[str]:
+    """A warning for each name or glob in the policy that matches no agent.
+
+    The user's and the system's file may name another project's agents. `sure` keeps only their near misses.
+    """
     places = {name: f"profiles.{profile}" for profile, cells in policy.profiles.items() for name in cells}
     globs = {rule.pattern: rule.origin or "agents" for rule in reversed(policy.agents)}
     if not (unknown := {name: place for name, place in (places | globs).items() if name not in MATRIX}):
@@ -174,16 +178,19 @@ def stray_overrides(policy: Policy, host: HostContext) -> list[str]:
         strays = [name for name in strays if name not in groups]
         cause = f'"{groups[0]}" and {len(groups) - 1} more are groups of an older MoAI, and have no effect.'
         warnings.append(printable(f"{unknown[groups[0]]}: {cause} Name each agent instead."))
-    warnings += [
-        printable(f'{unknown[name]}: "{name}" matches no agent here. {_advice(name, known)}')
-        for name in strays[:MAX_NAMED]
-    ]
-    if len(strays) > MAX_NAMED:
+    shared = (user_file(), system_file())
+    for name in strays[:MAX_NAMED]:
+        advice = _near_miss(name, known)
+        if advice or not (sure and unknown[name] in shared):
+            otherwise = "Unless another project has it, check" if unknown[name] in shared else "Check"
+            advice = advice or f"{otherwise} the name, or remove the entry."
+            warnings.append(printable(f'{unknown[name]}: "{name}" matches no agent here. {advice}'))
+    if len(strays) > MAX_NAMED and not sure:
         warnings.append(f"{len(strays) - MAX_NAMED} more names in the policy match no agent here.")
     return warnings
 
 
-def _advice(name: str, known: list[str]) -> str:
+def _near_miss(name: str, known: list[str]) -> str | None:
     in_plugin = [agent for agent in known if agent.endswith(f":{name}")]
     advice = suggestion(in_plugin[0] if in_plugin else name, known)
-    return advice if advice.endswith("?") else "Check the name, or remove the entry."
+    return advice if advice.endswith("?") else None

@@ -3,7 +3,7 @@
 import fnmatch
 from collections.abc import Iterator
 
-from effortwise.app.doctor.facts import Facts, Result, finding, ok
+from effortwise.app.doctor.facts import Facts, Result, finding, ok, unknown
 from effortwise.app.overview import stray_overrides
 from effortwise.hosts.codex import install as codex_install
 from effortwise.hosts.codex.client import codex_home
@@ -31,8 +31,12 @@ def overrides_name_agents(facts: Facts) -> Iterator[Result]:
         policy = policy._replace(
             agents=tuple(r for r in policy.agents if not fnmatch.filter(roles, r.pattern))
         )
+    sure = stray_overrides(policy, facts.host, sure=True)
     for stray in stray_overrides(policy, facts.host):
-        yield finding(stray, "Correct the name, or remove the override.")
+        if stray in sure:
+            yield finding(stray, "Correct the name, or remove the override.")
+        else:
+            yield unknown(stray, 'Run "effortwise doctor" in the project that it is meant for.')
 
 
 def routes(facts: Facts) -> Iterator[Result]:

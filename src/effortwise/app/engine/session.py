@@ -47,7 +47,7 @@ class Session:
             # Jobs are still followed, so that a judge under an agent routed earlier gets its pair back.
             self.problem = f"{error} Jobs run unchanged until this is fixed."
             self.config = Config(Policy(mode="observe"), root, (), (self.problem,), {})
-        for warning in (*self.config.warnings, *stray_overrides(self.config.policy, self.host)):
+        for warning in (*self.config.warnings, *stray_overrides(self.config.policy, self.host, sure=True)):
             self.say_once(warning)
 
     def decide(self, job: Job) -> Decision:
