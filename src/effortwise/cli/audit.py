@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from effortwise.app.audit.report import Report
     from effortwise.app.audit.time_range import TimeRange
 
+_PATH = click.Path(readable=False)
+
 
 @click.command("audit")
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=_PATH)
 @click.option(
     "--by",
     type=click.Choice([*VIEWS, PERSON], case_sensitive=False),
@@ -30,8 +32,10 @@ if TYPE_CHECKING:
 @click.option("--tz", metavar="ZONE", help="The zone of days and times, if not yours: Asia/Tokyo.")
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the view's rows as CSV.")
-@click.option("--html", metavar="FILE", help="Also write a page with charts and every view.")
-@click.option("--export", metavar="FILE", help="Write daily sums to share with a team; - prints them.")
+@click.option("--html", metavar="FILE", type=_PATH, help="Also write a page with charts and every view.")
+@click.option(
+    "--export", metavar="FILE", type=_PATH, help="Write daily sums to share with a team; - prints them."
+)
 @click.option(
     "--person", metavar="NAME", help="Your name in the export, if not `person` in your policy file."
 )

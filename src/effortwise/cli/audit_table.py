@@ -44,7 +44,7 @@ def change(profile: Row) -> str:
     if not usd:
         return "no change"
     sign = "+" if usd > 0 else "-"
-    amount = f"{sign}{dollars(abs(usd))}".replace("<", "under ")
+    amount = f"{sign}{dollars(abs(usd))}".replace(f"{sign}<", f"{'up' if usd > 0 else 'down'} by under ")
     return amount if share is None else f"{amount} ({share:+.1%})"
 
 
