@@ -1,6 +1,5 @@
 """The PreToolUse command hook, for clients that cannot run the mod. It starts anew for every spawn."""
 
-import gc
 import sys
 from typing import Any
 
@@ -26,9 +25,8 @@ REVIEW_NOTICE = (
 
 
 def main() -> None:
-    gc.disable()
     sys.stdout.write(respond(sys.stdin.buffer.read()))
-    gc.freeze()  # the spawn waits for this process to end, and would wait for its last collection too
+    sys.stdout.flush()
 
 
 def respond(payload: bytes) -> str:

@@ -4,6 +4,8 @@
 So `effortwise init` copies this file and lists the folders that would otherwise be missed.
 """
 
+import gc
+import os
 import sys
 
 FOLDERS: list[str] = []
@@ -18,9 +20,12 @@ def launch(part: str) -> None:
 
         server.main()
     else:
+        # The spawn waits for this process to end, so it collects no garbage and tears nothing down.
+        gc.disable()
         from effortwise.app import hook
 
         hook.main()
+        os._exit(0)
 
 
 if __name__ == "__main__":
