@@ -54,3 +54,8 @@ def test_the_groups_of_an_older_moai_get_one_warning():
     cells = dict.fromkeys(("spec_auditors", "develop", "git"), Pair("opus"))
     (warning,) = stray_overrides(Policy(profiles={"low": cells}), HostContext("."))
     assert '"spec_auditors" and 2 more are groups' in warning
+
+
+def test_a_projects_strays_past_those_named_are_still_counted():
+    policy = Policy(agents=tuple(AgentRule(f"gone-{n}", "opus", origin="my.toml") for n in range(25)))
+    assert stray_overrides(policy, HostContext("."), sure=True)[-1].startswith("5 more names")

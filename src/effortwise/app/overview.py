@@ -185,7 +185,7 @@ def stray_overrides(policy: Policy, host: HostContext, *, sure: bool = False) ->
             otherwise = "Unless another project has it, check" if unknown[name] in shared else "Check"
             advice = advice or f"{otherwise} the name, or remove the entry."
             warnings.append(printable(f'{unknown[name]}: "{name}" matches no agent here. {advice}'))
-    if len(strays) > MAX_NAMED and not sure:
+    if any(not (sure and unknown[name] in shared) for name in strays[MAX_NAMED:]):
         warnings.append(f"{len(strays) - MAX_NAMED} more names in the policy match no agent here.")
     return warnings
 
