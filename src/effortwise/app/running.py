@@ -8,8 +8,8 @@ from effortwise.config.layers import Config
 from effortwise.loop.program import Action, Check, Loop, Program
 from effortwise.loop.runner import Runner
 from effortwise.loop.syntax.load import configured
-from effortwise.loop.text import well_formed
 from effortwise.support.errors import InputError
+from effortwise.support.text import well_formed
 
 HOSTS = ("claude", "codex", "pi")
 DEFAULT_CAP = 20.0

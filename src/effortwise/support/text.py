@@ -1,4 +1,4 @@
-"""Showing text that somebody else wrote."""
+"""Showing and saving text that somebody else wrote."""
 
 
 def printable(text: str, width: int | None = None) -> str:
@@ -12,3 +12,8 @@ def printable(text: str, width: int | None = None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def well_formed(text: str) -> str:
+    """Joins the surrogate pairs that escapes leave, and replaces lone ones, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

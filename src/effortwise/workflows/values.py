@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from effortwise.support.text import well_formed
 from effortwise.workflows.syntax import FUNCTIONS, Binding, Tree, fields, items, text
 from effortwise.workflows.types import Template
 
@@ -128,7 +129,7 @@ class Values:
                 parts[-1].append(piece)
             elif len(parts) == 1 or any(parts[-1]):
                 parts.append([])
-        return Template(tuple(_with_pairs_joined("".join(part)) for part in parts))
+        return Template(tuple(well_formed("".join(part)) for part in parts))
 
     def _split(self, node: Node) -> list[Node | str] | None:
         """What a text is made of, in order; None for a hole."""
@@ -166,8 +167,3 @@ def _piece(node: Node) -> str:
     if written[1] in "xu" and len(written) > 2:
         return chr(min(int(written[2:].strip("{}"), 16), 0x10FFFF))
     return _ESCAPES.get(written[1], written[1:])
-
-
-def _with_pairs_joined(part: str) -> str:
-    """JavaScript escapes a character outside the first plane as two halves."""
-    return part.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -4,9 +4,9 @@ import re
 import textwrap
 from pathlib import Path
 
-from effortwise.loop.text import well_formed
 from effortwise.support.errors import InputError
 from effortwise.support.files import read_text
+from effortwise.support.text import well_formed
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 

@@ -18,8 +18,8 @@ from effortwise.loop.engine.types import (
     Watcher,
 )
 from effortwise.loop.runner import Outcome, Request, Runner, Task
-from effortwise.loop.text import well_formed
 from effortwise.pricing.prices import Prices
+from effortwise.support.text import well_formed
 
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0  # seconds past a reset time, which may be unknown or wrong
 
